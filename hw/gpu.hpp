@@ -1,0 +1,96 @@
+// A GPU as the simulator sees it: SMs, memory, links and launch costs.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "hw/library.hpp"
+#include "hw/units.hpp"
+
+namespace gpusim {
+
+enum class FlopType { fp64, fp32, sfu, tf32, fp16, bf16, fp8, fp4, int8 };
+inline constexpr std::array<std::string_view, 9> flop_type_names{"fp64", "fp32", "sfu", "tf32", "fp16",
+                                                                 "bf16", "fp8",  "fp4", "int8"};
+
+/// An SM's arithmetic pipes. All tensor types share one.
+enum class Pipe { fp64, fp32, sfu, tensor };
+inline constexpr std::array<std::string_view, 4> pipe_names{"fp64", "fp32", "sfu", "tensor"};
+
+constexpr Pipe pipe_of(FlopType type) {
+  return type < FlopType::tf32 ? static_cast<Pipe>(type) : Pipe::tensor;
+}
+
+/// An array with one element for each value of an enum.
+template <class Enum, class Value, std::size_t Size>
+struct EnumArray {
+  std::array<Value, Size> values{};
+
+  constexpr Value& operator[](Enum key) { return values[static_cast<std::size_t>(key)]; }
+  constexpr const Value& operator[](Enum key) const { return values[static_cast<std::size_t>(key)]; }
+  friend bool operator==(const EnumArray&, const EnumArray&) = default;
+};
+
+template <class Value>
+using PerFlopType = EnumArray<FlopType, Value, flop_type_names.size()>;
+template <class Value>
+using PerPipe = EnumArray<Pipe, Value, pipe_names.size()>;
+
+struct ComputeCapability {
+  int major = 0;
+  int minor = 0;
+
+  friend auto operator<=>(const ComputeCapability&, const ComputeCapability&) = default;
+};
+
+struct LaunchCosts {
+  Time host{};
+  Time latency{};
+  Time gap{};
+  Time event{};
+  Time flush{};
+  Time sync{};
+  Time graph_host{};
+  Time graph_node{};
+  Time graph_gap{};
+  int queues = 8;
+  int depth = 1024;
+};
+
+/// Members mirror the keys of a GPU file. A rate of 0 means that the file does not give it.
+struct Gpu {
+  std::string name;
+  std::string description;
+  ComputeCapability compute_capability;
+  struct {
+    int count = 0;
+    ByteRate bandwidth;
+    PerFlopType<FlopRate> flops;  // peak for one SM
+  } sm;
+  struct {
+    ByteRate bandwidth;
+    double efficiency = 1;
+  } hbm;
+  struct {
+    ByteRate bandwidth;  // 0: no limit
+    Bytes size;          // 0: no reuse
+  } l2;
+  struct Link {
+    ByteRate bandwidth;  // each direction
+  };
+  Link host_link;
+  Link peer_link;
+  LaunchCosts launch;
+  struct {
+    Time latency{};
+    Time dequeue{};
+  } counter;
+  Library library;
+
+  ByteRate sustained_hbm() const { return hbm.bandwidth * hbm.efficiency; }
+  bool has_pdl() const { return compute_capability.major >= 9; }
+};
+
+}  // namespace gpusim

@@ -1,0 +1,31 @@
+// The keys of a GPU file, in one table that reading, writing, `--set` and sweeps share.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "hw/gpu.hpp"
+
+namespace gpusim {
+
+/// Where a key's value lives. An `int` is a count from 1, and a `double` a plain number from 0.
+using GpuField =
+    std::variant<std::string*, ComputeCapability*, int*, double*, Time*, Bytes*, ByteRate*, FlopRate*>;
+
+struct GpuKey {
+  std::string name;  // dotted, such as "sm.flops.bf16"
+  std::function<GpuField(Gpu&)> field;
+};
+
+const std::vector<GpuKey>& gpu_keys();
+
+/// Throws ValueError for an unknown key or a value that does not suit it.
+void set_gpu_key(Gpu& gpu, std::string_view key, std::string_view value);
+
+/// The key's value in a form that `set_gpu_key` reads back.
+std::string gpu_key_text(const Gpu& gpu, std::string_view key);
+
+}  // namespace gpusim

@@ -1,0 +1,26 @@
+# Compiles the built-in GPUs and workloads, and the HTML report's assets, into the library.
+
+# Appends to `rows` an initialiser for each file that matches `pattern`: {prefix "name", content}.
+function(gpusim_embed_rows rows prefix pattern)
+  file(GLOB paths CONFIGURE_DEPENDS LIST_DIRECTORIES false ${PROJECT_SOURCE_DIR}/${pattern})
+  set(text "${${rows}}")
+  foreach(path IN LISTS paths)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    get_filename_component(name ${path} NAME)
+    file(SIZE ${path} size)
+    file(READ ${path} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND text "      {${prefix}\"${name}\", {\"${bytes}\", ${size}}},\n")
+  endforeach()
+  set(${rows} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(gpusim_embed sources)
+  gpusim_embed_rows(builtins "BuiltinKind::gpu, " configs/*.toml)
+  gpusim_embed_rows(builtins "BuiltinKind::workload, " configs/workloads/*)
+  gpusim_embed_rows(assets "" sim/report/assets/*)
+  set(source ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.cpp.in ${source} @ONLY)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+  set(${sources} ${source} PARENT_SCOPE)
+endfunction()

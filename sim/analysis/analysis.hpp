@@ -1,0 +1,90 @@
+// The answers about one finished run: bounds, critical path, and what held each op back.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/analysis/classify.hpp"
+#include "sim/engine/result.hpp"
+
+namespace gpusim {
+
+struct Run {
+  Gpu gpu;
+  Workload workload;
+  Result result;
+};
+
+struct Bounds {
+  Time roofline{};       // the busiest resource's demand over its capacity; the only true lower bound
+  Time critical_path{};  // the longest chain of data dependencies, each op alone, with no launch costs
+  Time serial{};         // the sum of each op alone
+};
+
+struct Segment {
+  OpId op = 0;
+  Cause cause = Cause::latency;
+  Time start{};
+  Time end{};
+};
+
+struct ResourceUse {
+  std::string name;  // "hbm", "l2", "sm-port", "h2d", "d2h", or a pipe's name
+  Time busy{};       // total demand over the whole GPU's capacity
+};
+
+/// What made an op slower than it is alone.
+struct Interference {
+  Cause cause = Cause::latency;
+  std::vector<OpId> ops;  // the likeliest first; at most three
+};
+
+struct OpAnalysis {
+  Work work;            // its total demands
+  Time alone{};         // on its stream's SMs, with no launch costs and no waits for other ops
+  double slowdown = 1;  // `start` to `last_exit`, over `alone`
+  std::optional<Interference> interference;
+  Cause limit = Cause::latency;  // what its working blocks were held by for longest
+
+  // Kernels only:
+  std::int64_t blocks = 0;
+  Occupancy occupancy;
+  double waves = 0;
+  Time tail{};
+  Throughputs throughputs;
+  Classification classification;
+};
+
+struct StreamAnalysis {
+  SmRange sms;
+  Time end{};
+};
+
+struct Analysis {
+  Bounds bounds;
+  std::vector<Segment> critical_path;  // covers 0 to the makespan
+  PerCause<Time> time_by_cause;        // along the critical path
+  std::vector<ResourceUse> resources;  // those with any demand, busiest first
+  std::vector<OpAnalysis> ops;
+  std::vector<StreamAnalysis> streams;
+};
+
+/// The run must not have deadlocked. Simulates ops alone where it has to.
+Analysis analyse(const Run& run);
+
+// The cheap parts of it, for studies of many runs:
+std::vector<Segment> critical_path(const Run& run);
+PerCause<Time> time_by_cause(const std::vector<Segment>& path);
+std::vector<StreamAnalysis> analyse_streams(const Run& run);
+
+/// The cause with the largest value; the first of them on a tie.
+template <class Value>
+Cause largest(const PerCause<Value>& values) {
+  std::size_t best = 0;
+  for (std::size_t i = 1; i < values.values.size(); ++i) {
+    if (values.values[i] > values.values[best]) best = i;
+  }
+  return static_cast<Cause>(best);
+}
+
+}  // namespace gpusim

@@ -1,0 +1,7 @@
+#include "sim/cli/command.hpp"
+
+namespace gpusim {
+
+Command advise_command() { return {}; }
+
+}  // namespace gpusim

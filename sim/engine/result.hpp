@@ -1,0 +1,102 @@
+// What a run leaves behind: each op's times, what released it, and where its time went.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workloads/workload.hpp"
+
+namespace gpusim {
+
+/// Why time passed. From `compute` on, these are what can limit a running step.
+enum class Cause {
+  host_call,
+  host_work,
+  host_idle,  // until an op's `at`
+  sync,
+  launch_latency,
+  launch_gap,
+  queue,
+  sm_room,
+  copy_engine,
+  flush,
+  pdl_wait,
+  counter,
+  compute,
+  hbm,
+  l2,
+  sm_port,
+  host_link,
+  latency,  // a step's least time
+};
+inline constexpr std::array<std::string_view, 18> cause_names{
+    "host-call", "host-work", "host-idle",   "sync",    "launch-latency", "launch-gap",
+    "queue",     "sm-room",   "copy-engine", "flush",   "pdl-wait",       "counter",
+    "compute",   "hbm",       "l2",          "sm-port", "host-link",      "latency"};
+
+constexpr std::string_view name_of(Cause cause) { return cause_names[static_cast<std::size_t>(cause)]; }
+
+template <class Value>
+using PerCause = EnumArray<Cause, Value, cause_names.size()>;
+
+/// The last thing that an op, or its blocks, waited for.
+struct Release {
+  enum class Kind {
+    arrival,     // its own launch
+    completion,  // `by` was complete
+    trigger,     // `by` had triggered
+    queue,       // `by`, ahead on the hardware queue, had placed its last block
+    counter,     // a signal or a task of `by`
+  };
+
+  Kind kind = Kind::arrival;
+  OpId by = 0;
+  Time from{};  // when `by` did that
+  Time at{};    // one gap or counter latency later
+
+  friend bool operator==(const Release&, const Release&) = default;
+};
+
+/// For syncs and host work, `call_start` to `call_end` equals `start` to `end`.
+struct OpResult {
+  Time call_start{};  // nodes of a graph share one call
+  Time call_end{};
+  Time ready{};
+  Time start{};
+  Time placed{};      // its last block was placed
+  Time trigger{};     // every block had triggered or exited
+  Time tail_start{};  // from here on it held fewer blocks than at its peak, with none left to place
+  Time last_exit{};
+  Time end{};  // complete
+
+  Release released_by;                  // what made it ready
+  std::optional<Release> resumed_by;    // the other op that its last block to exit last waited for
+  std::optional<OpId> host_waited_for;  // the op whose end let this call start, or this sync return
+  std::optional<OpId> retired_behind;   // the op ahead in its stream, if that held its completion back
+
+  /// Picoseconds, summed over blocks, spent under each limit or wait.
+  PerCause<double> block_time;
+  /// The part of `block_time` that came before its PDL primaries were complete, for limits only.
+  PerCause<double> early_block_time;
+  /// Time between `start` and `last_exit` when none of its blocks was working.
+  struct {
+    Time pdl_wait{};
+    Time counter{};
+    Time sm_room{};
+  } stalled;
+};
+
+struct Deadlock {
+  Time at{};
+  std::vector<std::string> waiting;   // a line for each group of blocks or ops, and what it waits for
+  std::vector<std::string> unplaced;  // a line for each kernel with blocks that cannot be placed, and why
+};
+
+struct Result {
+  Time makespan{};
+  std::vector<OpResult> ops;  // in file order; incomplete after a deadlock
+  std::optional<Deadlock> deadlock;
+};
+
+}  // namespace gpusim

@@ -1,0 +1,17 @@
+// Modes rewrite a workload into another ordinary workload, with the same work and data dependencies.
+#pragma once
+
+#include <string_view>
+
+#include "workloads/workload.hpp"
+
+namespace gpusim {
+
+/// Applies modes joined by `+`, left to right. An empty text, or "as-written", changes nothing.
+/// Throws InputError for an unknown mode.
+Workload apply_modes(Workload workload, const Gpu& gpu, std::string_view modes);
+
+/// Throws as `apply_modes` would, before any work is done.
+void check_modes(std::string_view modes);
+
+}  // namespace gpusim

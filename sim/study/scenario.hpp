@@ -1,0 +1,33 @@
+// One question for the simulator, as the command line asks it, and the steps from there to a run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/analysis/analysis.hpp"
+#include "sim/engine/simulate.hpp"
+#include "workloads/source.hpp"
+
+namespace gpusim {
+
+struct Scenario {
+  SourcePtr source;
+  std::optional<GpuSpec> config{};
+  std::vector<Setting> settings{};  // GPU keys, "params.NAME" and "op.PATTERN.KEY"
+  std::string mode{};
+};
+
+/// Splits KEY=VALUE. `flag` names the option in messages.
+Setting parse_setting(std::string_view text, const std::string& flag = "--set");
+
+/// The config, or else the source's GPU; then the source's launch keys; then the settings.
+Gpu scenario_gpu(const Scenario& scenario);
+
+/// Lowers, applies modes and checks. The run's result is still empty.
+Run prepare(const Scenario& scenario);
+
+/// `prepare`, then `simulate`.
+Run run_scenario(const Scenario& scenario, Listener* listener = nullptr);
+
+}  // namespace gpusim

@@ -1,0 +1,86 @@
+// Runs a scenario at every point of a grid of settings, and reads the results.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/study/scenario.hpp"
+
+namespace gpusim {
+
+struct Axis {
+  std::string key;  // any key of `--set`, or "mode"
+  std::vector<std::string> values;
+};
+
+/// Reads KEY=a,b,c or KEY=16:148:4 or KEY=1:4096:x2.
+Axis parse_axis(std::string_view text);
+
+enum class Status { ok, deadlock, invalid };
+inline constexpr std::array<std::string_view, 3> status_names{"ok", "deadlock", "invalid"};
+
+constexpr std::string_view name_of(Status status) { return status_names[static_cast<std::size_t>(status)]; }
+
+struct SweepPoint {
+  struct StreamEnd {
+    std::string name;
+    int sms = 0;
+    Time end{};
+  };
+  /// The kernels of one name on the critical path.
+  struct Waves {
+    std::string op;
+    std::int64_t waves = 0;  // rounded up
+    Time time{};
+  };
+
+  std::size_t index = 0;               // in the whole grid, where the last axis varies fastest
+  std::vector<std::size_t> positions;  // on each axis
+  Status status = Status::ok;
+  std::string message;  // why it is invalid, or who is deadlocked
+
+  // If it is ok:
+  Time makespan{};
+  Time metric{};
+  Cause bottleneck = Cause::latency;  // the largest cause on the path that ends at the metric
+  std::vector<StreamEnd> streams;
+  std::vector<Waves> waves;  // the longest few
+};
+
+/// Something to see along the first axis, with the other axes held.
+struct Finding {
+  enum class Kind { best, knee, wave_step, bottleneck };
+
+  Kind kind = Kind::best;
+  std::size_t point = 0;  // position in Sweep::points
+  std::string text;       // a whole sentence
+};
+
+struct Sweep {
+  std::string workload;
+  std::string gpu;
+  std::vector<Axis> axes;
+  std::string metric;              // "makespan", or "stream.NAME"
+  std::vector<SweepPoint> points;  // by index; a shard or an interrupted sweep has only some
+  std::vector<Finding> findings;
+  std::vector<std::string> warnings;
+  bool interrupted = false;
+};
+
+struct SweepOptions {
+  std::string metric = "makespan";
+  std::size_t shard = 1;  // from 1
+  std::size_t shards = 1;
+  unsigned threads = 0;                     // 0: one for each core
+  const std::atomic<bool>* stop = nullptr;  // once it is set, no further point starts
+  Progress progress{};
+};
+
+Sweep run_sweep(const Scenario& scenario, std::vector<Axis> axes, const SweepOptions& options);
+
+/// An axis's values as numbers in base units (seconds, bytes), if all of them are quantities.
+std::optional<std::vector<double>> numeric_values(const Axis& axis);
+
+}  // namespace gpusim

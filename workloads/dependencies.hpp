@@ -1,0 +1,37 @@
+// The orderings that a workload implies: what each op waits for as written, and what it really needs.
+#pragma once
+
+#include <vector>
+
+#include "workloads/workload.hpp"
+
+namespace gpusim {
+
+/// Follows ops in file order, to tell what streams alone put ahead of each.
+class StreamOrder {
+ public:
+  struct Ahead {
+    std::optional<OpId> in_stream;
+    std::vector<OpId> by_legacy;  // on other streams; edges that others imply are left out
+  };
+
+  /// Call it once for each op that is on a stream.
+  Ahead add(OpId id, const Op& op, const std::vector<Stream>& streams);
+
+ private:
+  std::vector<std::optional<OpId>> last_;  // by stream
+  std::optional<OpId> last_legacy_;
+  StreamId last_legacy_stream_ = 0;
+  std::vector<StreamId> used_since_legacy_;
+};
+
+/// The op's predecessors that carry data: all of them, except stream order if it has `needs`. Sorted.
+std::vector<Edge> needed_edges(const Op& op, const StreamOrder::Ahead& ahead);
+
+/// `needed_edges` of every op. Syncs and host work have none.
+std::vector<std::vector<Edge>> needed_edges(const Workload& workload);
+
+/// For every op, the earlier ops that it needs, or whose tasks or counters it waits for. Sorted.
+std::vector<std::vector<OpId>> data_dependencies(const Workload& workload);
+
+}  // namespace gpusim

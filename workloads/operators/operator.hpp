@@ -1,0 +1,25 @@
+// What every operator is given, and what it gives back.
+#pragma once
+
+#include <optional>
+
+#include "hw/gpu.hpp"
+#include "workloads/kernel.hpp"
+
+namespace gpusim {
+
+struct OperatorContext {
+  const Gpu& gpu;
+  int sms = 0;           // of the op's stream
+  Bytes just_written{};  // by the operators that this one has a data dependency on; L2 may still hold it
+  /// For each tile. Their indices may name `row` and `column`, which the operator must replace.
+  std::optional<Wait> wait{};
+  std::optional<Signal> signal{};
+};
+
+struct LoweredOperator {
+  Kernel kernel;
+  Bytes written{};  // the size of its output
+};
+
+}  // namespace gpusim

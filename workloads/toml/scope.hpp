@@ -1,0 +1,49 @@
+// The names that a workload's expressions can use: parameters, `sm.count`, `sms`, `blocks` and `iteration`.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hw/error.hpp"
+#include "hw/quantity.hpp"
+
+namespace gpusim {
+
+/// Lives for one lowering, on one thread.
+class Scope {
+ public:
+  explicit Scope(int sm_count) : sm_count_(sm_count) {}
+
+  /// A parameter's text is an expression or a word. It is evaluated when it is first used.
+  void define(const std::string& name, std::string text, Location where);
+
+  /// Throws ValueError for a name that is unknown here.
+  Quantity value(const std::string& name, Prefixes prefixes) const;
+
+  /// The text of the parameter `name`, or null.
+  const std::string* parameter_text(const std::string& name) const;
+
+  std::optional<int> sms;
+  std::optional<std::int64_t> blocks;
+  std::optional<std::int64_t> iteration;
+  mutable bool used_iteration = false;  // tells a repeat that its iterations cannot share a kernel
+
+ private:
+  struct Definition {
+    std::string text;
+    Location where;
+    mutable std::map<Prefixes, Quantity> values{};
+    mutable bool in_progress = false;
+  };
+
+  Quantity parameter_value(const std::string& name, Prefixes prefixes) const;
+  std::vector<std::string> names(bool with_op_names) const;
+
+  int sm_count_;
+  std::map<std::string, Definition> parameters_;
+  mutable int depth_ = 0;
+};
+
+}  // namespace gpusim

@@ -1,0 +1,11 @@
+// PyTorch and Nsight Systems traces as workloads.
+#pragma once
+
+#include "workloads/source.hpp"
+
+namespace gpusim {
+
+/// Null, with `file` untouched, if the file is of another kind. Otherwise it may take the content.
+SourcePtr open_trace(InputFile& file, const Progress& progress);
+
+}  // namespace gpusim
