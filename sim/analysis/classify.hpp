@@ -20,6 +20,11 @@ inline constexpr std::array<std::string_view, 6> class_names{
 
 constexpr std::string_view name_of(KernelClass kind) { return class_names[static_cast<std::size_t>(kind)]; }
 
+/// The borders between classes, in percent of peak.
+inline constexpr double low_pct = 40;
+inline constexpr double high_pct = 70;
+inline constexpr double well_occupied_pct = 60;
+
 /// Percentages of peak.
 struct Throughputs {
   std::optional<double> compute_pct;
@@ -32,7 +37,8 @@ struct Classification {
   bool borderline = false;  // it fits no row of the table, and this is the nearest
 };
 
-/// `hint` is the class that the top stall, or the simulated limit, points to. It decides borderline cases.
+/// `hint` is the class that the top stall, or the simulated limit, points to. It decides a borderline case,
+/// unless the figures lie far from that class.
 Classification classify(const Throughputs& throughputs, std::optional<KernelClass> hint = std::nullopt);
 
 }  // namespace gpusim
