@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "hw/gpu.hpp"
 #include "workloads/kernel.hpp"
@@ -17,9 +18,11 @@ struct OperatorContext {
   std::optional<Signal> signal{};
 };
 
+/// Lowering throws ValueError for a shape or a choice that cannot run; the caller adds the file and line.
 struct LoweredOperator {
   Kernel kernel;
-  Bytes written{};  // the size of its output
+  Bytes written{};        // the size of its output
+  std::string warning{};  // for Workload::warnings, once; empty if there is none
 };
 
 }  // namespace gpusim

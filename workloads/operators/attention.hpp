@@ -1,0 +1,48 @@
+// Flash attention, for prefill and for decode.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "workloads/operators/data_type.hpp"
+#include "workloads/operators/operator.hpp"
+
+namespace gpusim {
+
+struct SequenceLengths {
+  std::int64_t q_len = 1;
+  std::int64_t kv_len = 1;
+
+  friend auto operator<=>(const SequenceLengths&, const SequenceLengths&) = default;
+};
+
+/// Under `causal` or a window, the queries are the last `q_len` positions of the `kv_len`.
+struct AttentionShape {
+  std::int64_t batch = 1;  // copies of `sequences`
+  std::int64_t heads = 1;
+  std::int64_t kv_heads = 1;  // divides `heads`
+  std::vector<SequenceLengths> sequences{SequenceLengths{}};
+  std::int64_t head_dim = 128;
+  bool causal = false;
+  std::optional<std::int64_t> window{};  // a query sees no key that lies this far behind it, or further
+  DataType dtype = DataType::bf16;
+  std::optional<DataType> kv_dtype{};  // none: as `dtype`
+  /// Whether L2 still holds as much of K and V as fits, as when a benchmark repeats one call.
+  /// In a whole model the other layers have pushed them out.
+  bool warm_kv = true;
+};
+
+/// What the user fixes. The rest is chosen for the SMs on offer.
+struct AttentionChoices {
+  std::optional<int> tile_q{};
+  std::optional<int> split_kv{};
+  std::optional<bool> pack_gqa{};  // the query heads of one KV head share a tile
+};
+
+/// The matrix FLOPs that the mask leaves, and the bytes of Q, K, V and the output once.
+Work ideal_work(const AttentionShape& shape);
+
+LoweredOperator lower_attention(const AttentionShape& shape, const OperatorContext& context,
+                                const AttentionChoices& choices = {});
+
+}  // namespace gpusim

@@ -1,0 +1,27 @@
+// One GPU's part in a collective: a few blocks that hold their SMs while a link moves the data.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "workloads/operators/operator.hpp"
+
+namespace gpusim {
+
+enum class Collective { all_reduce, all_gather, reduce_scatter, all_to_all, broadcast, send_recv };
+inline constexpr std::array<std::string_view, 6> collective_names{
+    "all_reduce", "all_gather", "reduce_scatter", "all_to_all", "broadcast", "send_recv"};
+
+struct CollectiveShape {
+  Collective operation = Collective::all_reduce;
+  Bytes bytes{};  // of the whole tensor, as one GPU holds it before or after
+  std::int64_t ranks = 8;
+  std::optional<ByteRate> bandwidth{};   // none: the GPU's peer link
+  std::optional<Time> latency{};         // none: the library's
+  std::optional<std::int64_t> blocks{};  // each holds an SM. None: enough to fill the link
+};
+
+LoweredOperator lower_collective(const CollectiveShape& shape, const OperatorContext& context);
+
+}  // namespace gpusim

@@ -1,0 +1,42 @@
+// Matrix products: plain, batched, and grouped as in a mixture of experts.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "workloads/operators/data_type.hpp"
+#include "workloads/operators/operator.hpp"
+
+namespace gpusim {
+
+/// `batch` products of [m, k] x [k, n].
+struct GemmShape {
+  std::int64_t m = 1;
+  std::int64_t n = 1;
+  std::int64_t k = 1;
+  std::int64_t batch = 1;
+  DataType dtype = DataType::bf16;
+  std::optional<DataType> out_dtype{};  // none: result_type_of(dtype)
+  /// If not empty, this replaces `m`: each group has so many rows, and a [k, n] matrix of its own.
+  std::vector<std::int64_t> groups{};
+  bool weights = true;  // no earlier kernel writes [k, n], so it may be loaded before the PDL wait
+  /// Bytes of the first operand that reach memory, over those of [m, k]. Below 1 for a convolution.
+  double input_share = 1;
+};
+
+/// What the user fixes. The rest is chosen for the SMs on offer.
+struct GemmChoices {
+  std::optional<int> tile_m{};
+  std::optional<int> tile_n{};
+  std::optional<int> split_k{};
+  std::optional<bool> stream_k{};
+  std::optional<bool> paired{};  // two SMs share their loads
+};
+
+/// The FLOPs of the shape, and each operand's bytes once.
+Work ideal_work(const GemmShape& shape);
+
+LoweredOperator lower_gemm(const GemmShape& shape, const OperatorContext& context,
+                           const GemmChoices& choices = {});
+
+}  // namespace gpusim
