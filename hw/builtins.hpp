@@ -27,6 +27,9 @@ const std::vector<Builtin>& builtins();
 /// `name` may have its extension, and any letter case.
 std::optional<Builtin> find_builtin(BuiltinKind kind, std::string_view name);
 
+/// Says that `name` was not found, and suggests a built-in.
+std::string no_such_builtin(BuiltinKind kind, const std::string& name);
+
 /// The file at `path_or_name`, or where there is none, the built-in of that name.
 InputFile read_path_or_builtin(BuiltinKind kind, const std::string& path_or_name,
                                const Progress& progress = {});

@@ -23,7 +23,15 @@ class InputError : public std::runtime_error {
 /// A user's text, quoted for a message: shortened, and free of control characters.
 std::string quote(std::string_view text);
 
+/// Whether `word` could be a slip for `known`.
+bool is_near(std::string_view word, std::string_view known);
+
 /// "did you mean 'x'?" if one of `known` is near `word`, or else the choices.
 std::string suggest(std::string_view word, const std::vector<std::string>& known);
+
+template <class Words>
+std::string suggest(std::string_view word, const Words& known) {
+  return suggest(word, std::vector<std::string>(known.begin(), known.end()));
+}
 
 }  // namespace gpusim

@@ -1,6 +1,7 @@
 // Numbers with units: reading "2.5 us" or "8 TB/s", and writing them for people and for files.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -30,6 +31,7 @@ inline constexpr Dimension flop_rate{-1, 0, 1};
 struct Quantity {
   double value = 0;  // in seconds, bytes and FLOPs
   Dimension dimension;
+  bool may_be_rate = false;  // "TFLOPS" is written both for a count and for a rate
 };
 
 /// What KB and MB mean. NVIDIA writes the sizes of shared memory and L2 in binary ones.
@@ -41,11 +43,14 @@ class ValueError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// One of `unit`, such as "us" or "GB/s".
-Quantity parse_unit(std::string_view unit, Prefixes prefixes);
+/// Reads a number and the unit behind it, if any, and moves `text` past them. None if no number is there.
+std::optional<Quantity> take_quantity(std::string_view& text, Prefixes prefixes);
 
 /// A number and an optional unit.
 Quantity parse_quantity(std::string_view text, Prefixes prefixes = Prefixes::decimal);
+
+/// "a time", "a number of bytes" and so on, for messages.
+std::string describe(Dimension dimension);
 
 /// The value, if it has the `wanted` dimension, is not negative and is within the limits.
 /// Bytes, FLOPs and zero need no unit.

@@ -1,11 +1,18 @@
 // The orderings that a workload implies: what each op waits for as written, and what it really needs.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "workloads/workload.hpp"
 
 namespace gpusim {
+
+template <class Value>
+void sort_unique(std::vector<Value>& values) {
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
 
 /// Follows ops in file order, to tell what streams alone put ahead of each.
 class StreamOrder {

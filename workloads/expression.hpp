@@ -45,6 +45,10 @@ class Expression {
     std::size_t operation = 0;  // a row of the table of operations
   };
 
+  /// Runs the terms on a stack: `leaf(term)` gives a value, and `apply(operation, a, b)` joins them.
+  template <class Value, class Leaf, class Apply>
+  Value fold(Leaf leaf, Apply apply) const;
+
   std::vector<Term> terms_;  // in postfix order
 };
 

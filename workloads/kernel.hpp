@@ -1,6 +1,7 @@
 // What a kernel's blocks do: tasks, each a list of steps.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -103,6 +104,25 @@ std::int64_t grid_blocks(const Kernel& kernel);
 /// The work of all blocks, with scales applied. Its `time` is left 0: least times do not add up to a demand.
 Work total_work(const Kernel& kernel);
 
+template <class Kind>
+bool is_step(const Step& step) {
+  return std::holds_alternative<Kind>(step);
+}
+
+template <class Kind>
+bool has_step(const Task& task) {
+  return std::any_of(task.steps.begin(), task.steps.end(), is_step<Kind>);
+}
+
+template <class Kind>
+bool has_step(const Kernel& kernel) {
+  return std::any_of(kernel.tasks.begin(), kernel.tasks.end(),
+                     [](const Task& task) { return has_step<Kind>(task); });
+}
+
+/// Adds `range` to the list, as part of the last one if it carries on from there.
+void append_range(std::vector<TaskRange>& ranges, const TaskRange& range);
+
 bool uses_counters(const Kernel& kernel);
 
 /// The short form's steps: prologue, PDL wait, work up to the trigger, trigger, the rest of the work.
@@ -113,6 +133,9 @@ void set_trigger(Kernel& kernel, double share, const Gpu& gpu);
 
 /// Sets the time that every task spends, drawing nothing, at its start. Loads before the PDL wait stay.
 void set_prologue(Kernel& kernel, Time prologue);
+
+/// How long `work` keeps each pipe of one SM busy.
+PerPipe<double> pipe_seconds(const Work& work, const Gpu& gpu);
 
 /// How long `work` takes one block that has the GPU to itself.
 Time idle_time(const Work& work, const Gpu& gpu);

@@ -57,18 +57,21 @@ class Source {
   virtual Workload lower(const Gpu& gpu, const Overrides& overrides) const = 0;
 
   /// The GPU that the file brings, if any.
-  virtual std::optional<GpuSpec> gpu() const { return std::nullopt; }
+  virtual std::optional<GpuSpec> gpu(const Overrides& /*overrides*/) const { return std::nullopt; }
 
   virtual std::vector<Parameter> parameters() const { return {}; }
 
   /// Applied before `--mode`.
   virtual std::string mode() const { return {}; }
+  virtual Location mode_location() const { return {}; }
 
   /// Whether `lower` applies `Overrides::ops`. If not, they are applied to the lowered kernels.
   virtual bool applies_op_settings() const { return false; }
 
   /// None for the usual strategies.
-  virtual std::optional<ComparePlan> compare_plan(const Gpu& /*gpu*/) const { return std::nullopt; }
+  virtual std::optional<ComparePlan> compare_plan(const Gpu& /*gpu*/, const Overrides& /*overrides*/) const {
+    return std::nullopt;
+  }
 };
 
 using SourcePtr = std::shared_ptr<const Source>;

@@ -56,7 +56,10 @@ struct Edge {
   friend auto operator<=>(const Edge&, const Edge&) = default;
 };
 
-enum class Pdl { off, on, no_wait };
+enum class Pdl { off, on, no_wait };  // under `no_wait`, a PdlWait step does not wait for primaries
+
+/// In the order of Op::body's alternatives.
+inline constexpr std::array<std::string_view, 5> basic_kind_names{"kernel", "copy", "memset", "sync", "host"};
 
 struct Op {
   std::string name{};
@@ -118,6 +121,12 @@ struct SmRange {
 
 /// The SMs of each stream. Throws InputError if the streams own more than the GPU has.
 std::vector<SmRange> stream_sms(const Workload& workload, const Gpu& gpu);
+
+/// Throws InputError if `sms`, those of a kernel's stream, are none.
+void require_sms(const Workload& workload, const Op& op, SmRange sms);
+
+/// "rows" or "row[3]", for messages.
+std::string counter_text(const Workload& workload, const CounterRef& target, std::int64_t index);
 
 /// What an op draws in all: a kernel's total work, or the HBM traffic of a copy or memset.
 Work total_work(const Op& op);

@@ -24,6 +24,9 @@ InputFile read_input(const std::string& path, const Progress& progress = {});
 /// What `read_input` does to a file's bytes: gunzips, converts UTF-16, and drops a BOM.
 InputFile decode_input(std::string name, std::string bytes, const Progress& progress = {});
 
+/// Whether two paths lead to one file, or would once it exists.
+bool same_file(const std::string& a, const std::string& b);
+
 /// Refuses an output that is one of `inputs` or cannot be created. Call it before the work starts.
 void check_output(const std::string& path, const std::vector<std::string>& inputs);
 

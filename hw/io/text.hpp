@@ -22,6 +22,8 @@ std::optional<double> parse_number(std::string_view text);
 /// `*` matches any run of characters and `?` any one.
 bool glob_matches(std::string_view pattern, std::string_view text);
 
+void append_utf8(std::string& text, char32_t code_point);
+
 /// Valid UTF-8 is kept; any other byte is read as Windows-1252, which is what such files are.
 std::string to_utf8(std::string_view text);
 

@@ -19,8 +19,8 @@ class JsonWriter {
  public:
   explicit JsonWriter(std::size_t expanded_depth = 2) : expanded_depth_(expanded_depth) {}
 
-  JsonWriter& object();
-  JsonWriter& array();
+  JsonWriter& object() { return open('{', '}'); }
+  JsonWriter& array() { return open('[', ']'); }
   JsonWriter& end();
   JsonWriter& key(std::string_view name);
 
@@ -58,6 +58,7 @@ class JsonWriter {
 
  private:
   JsonWriter& raw(std::string_view token);
+  JsonWriter& open(char opener, char closer);
   void separate();
 
   std::size_t expanded_depth_;

@@ -12,6 +12,6 @@ namespace gpusim {
 Workload apply_modes(Workload workload, const Gpu& gpu, std::string_view modes);
 
 /// Throws as `apply_modes` would, before any work is done.
-void check_modes(std::string_view modes);
+void check_modes(std::string_view modes, const Location& where = {"--mode"});
 
 }  // namespace gpusim

@@ -21,6 +21,11 @@ struct Scenario {
 /// Splits KEY=VALUE. `flag` names the option in messages.
 Setting parse_setting(std::string_view text, const std::string& flag = "--set");
 
+bool is_gpu_setting(const Setting& setting);
+
+/// The settings that concern the workload. Throws InputError for a parameter that it does not have.
+Overrides scenario_overrides(const Scenario& scenario);
+
 /// The config, or else the source's GPU; then the source's launch keys; then the settings.
 Gpu scenario_gpu(const Scenario& scenario);
 

@@ -44,6 +44,14 @@ class Fields {
   /// The tables of an array such as `[[op]]`; empty if the key is absent.
   std::span<const Node> tables(std::string_view key);
 
+  /// The items of a list; a single value counts as a list of one.
+  std::span<const Node> items(std::string_view key);
+  std::vector<std::string> names(std::string_view key);
+
+  /// Whether a getter has asked for `key`, and if not, what to tell the user.
+  bool knows(std::string_view key) const;
+  std::string suggestion(std::string_view key) const;
+
   /// Unwraps a getter's result: `fields.required("m", fields.integer("m", 1, most))`.
   template <class Value>
   Value required(std::string_view key, std::optional<Value> value) const {

@@ -35,7 +35,6 @@ class Scope {
     std::string text;
     Location where;
     mutable std::map<Prefixes, Quantity> values{};
-    mutable bool in_progress = false;
   };
 
   Quantity parameter_value(const std::string& name, Prefixes prefixes) const;

@@ -1,0 +1,131 @@
+// The table of GPU keys, and how each type of value is read and written.
+#include "hw/gpu_keys.hpp"
+
+#include <fmt/core.h>
+
+#include "hw/error.hpp"
+#include "hw/io/text.hpp"
+#include "hw/limits.hpp"
+#include "hw/occupancy.hpp"
+#include "hw/overloaded.hpp"
+#include "hw/quantity.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr int most_count = 1'000'000'000;
+
+std::vector<GpuKey> make_keys() {
+  std::vector<GpuKey> keys{
+      {"name", [](Gpu& gpu) { return &gpu.name; }},
+      {"description", [](Gpu& gpu) { return &gpu.description; }},
+      {"compute_capability", [](Gpu& gpu) { return &gpu.compute_capability; }},
+      {"sm.count", [](Gpu& gpu) { return &gpu.sm.count; }},
+      {"sm.bandwidth", [](Gpu& gpu) { return &gpu.sm.bandwidth; }},
+      {"hbm.bandwidth", [](Gpu& gpu) { return &gpu.hbm.bandwidth; }},
+      {"hbm.efficiency", [](Gpu& gpu) { return &gpu.hbm.efficiency; }},
+      {"l2.bandwidth", [](Gpu& gpu) { return &gpu.l2.bandwidth; }},
+      {"l2.size", [](Gpu& gpu) { return &gpu.l2.size; }},
+      {"host_link.bandwidth", [](Gpu& gpu) { return &gpu.host_link.bandwidth; }},
+      {"peer_link.bandwidth", [](Gpu& gpu) { return &gpu.peer_link.bandwidth; }},
+      {"launch.host", [](Gpu& gpu) { return &gpu.launch.host; }},
+      {"launch.latency", [](Gpu& gpu) { return &gpu.launch.latency; }},
+      {"launch.gap", [](Gpu& gpu) { return &gpu.launch.gap; }},
+      {"launch.event", [](Gpu& gpu) { return &gpu.launch.event; }},
+      {"launch.flush", [](Gpu& gpu) { return &gpu.launch.flush; }},
+      {"launch.sync", [](Gpu& gpu) { return &gpu.launch.sync; }},
+      {"launch.graph_host", [](Gpu& gpu) { return &gpu.launch.graph_host; }},
+      {"launch.graph_node", [](Gpu& gpu) { return &gpu.launch.graph_node; }},
+      {"launch.graph_gap", [](Gpu& gpu) { return &gpu.launch.graph_gap; }},
+      {"launch.queues", [](Gpu& gpu) { return &gpu.launch.queues; }},
+      {"launch.depth", [](Gpu& gpu) { return &gpu.launch.depth; }},
+      {"counter.latency", [](Gpu& gpu) { return &gpu.counter.latency; }},
+      {"counter.dequeue", [](Gpu& gpu) { return &gpu.counter.dequeue; }},
+  };
+  for (std::size_t i = 0; i < flop_type_names.size(); ++i) {
+    keys.push_back(
+        {fmt::format("sm.flops.{}", flop_type_names[i]), [i](Gpu& gpu) { return &gpu.sm.flops.values[i]; }});
+  }
+  for (GpuKey& key : library_keys()) keys.push_back(std::move(key));
+  return keys;
+}
+
+const GpuKey& find_key(std::string_view name) {
+  for (const GpuKey& key : gpu_keys()) {
+    if (key.name == name) return key;
+  }
+  std::vector<std::string> names;
+  for (const GpuKey& key : gpu_keys()) names.push_back(key.name);
+  throw ValueError("unknown key; " + suggest(name, names));
+}
+
+ComputeCapability parse_capability(std::string_view text) {
+  const auto number = parse_number(text);
+  if (!number) throw ValueError(quote(text) + " is not a compute capability such as \"9.0\"");
+  const auto tenths = static_cast<int>(whole_number(*number * 10, 0, 10'000));
+  const ComputeCapability capability{tenths / 10, tenths % 10};
+  sm_space(capability);  // throws for an unknown one
+  return capability;
+}
+
+double parse_rate(std::string_view text, Dimension wanted) {
+  const double rate = value_in(parse_quantity(text), wanted);
+  if (rate > 0 && rate < 1) throw ValueError("is less than one for each second");
+  return rate;
+}
+
+/// The bounds that single keys have beyond those of their type.
+void check_range(const Gpu& gpu, std::string_view key) {
+  constexpr double least_efficiency = 1e-6;
+  if (key == "hbm.efficiency" && (gpu.hbm.efficiency < least_efficiency || gpu.hbm.efficiency > 1)) {
+    throw ValueError("must be above 0, and at most 1");
+  }
+  if ((key == "hbm.bandwidth" && gpu.hbm.bandwidth.value == 0) ||
+      (key == "sm.bandwidth" && gpu.sm.bandwidth.value == 0)) {
+    throw ValueError("must be above 0");
+  }
+}
+
+}  // namespace
+
+const std::vector<GpuKey>& gpu_keys() {
+  static const std::vector<GpuKey> keys = make_keys();
+  return keys;
+}
+
+void set_gpu_key(Gpu& gpu, std::string_view key, std::string_view value) {
+  const auto plain = [&] { return value_in(parse_quantity(value), dimension::none); };
+  const int most = key == "sm.count" ? limits::sms : most_count;
+  std::visit(
+      Overloaded{
+          [&](std::string* field) { *field = to_utf8(value); },
+          [&](ComputeCapability* field) { *field = parse_capability(value); },
+          [&](int* field) { *field = static_cast<int>(whole_number(plain(), 1, most)); },
+          [&](double* field) { *field = plain(); },
+          [&](Time* field) { *field = from_seconds(value_in(parse_quantity(value), dimension::time)); },
+          [&](Bytes* field) {
+            *field = {value_in(parse_quantity(value, Prefixes::binary), dimension::bytes)};
+          },
+          [&](ByteRate* field) { *field = {parse_rate(value, dimension::byte_rate)}; },
+          [&](FlopRate* field) { *field = {parse_rate(value, dimension::flop_rate)}; },
+      },
+      find_key(key).field(gpu));
+  check_range(gpu, key);
+}
+
+std::string gpu_key_text(const Gpu& gpu, std::string_view key) {
+  Gpu copy = gpu;
+  return std::visit(
+      Overloaded{
+          [](std::string* field) { return *field; },
+          [](ComputeCapability* field) { return fmt::format("{}.{}", field->major, field->minor); },
+          [](Time* field) { return exact_text(*field); },
+          [](Bytes* field) { return fmt::format("{} KiB", field->value / 1024); },
+          [](ByteRate* field) { return fmt::format("{} GB/s", field->value / 1e9); },
+          [](FlopRate* field) { return fmt::format("{} TFLOP/s", field->value / 1e12); },
+          [](auto* field) { return fmt::format("{}", *field); },
+      },
+      find_key(key).field(copy));
+}
+
+}  // namespace gpusim

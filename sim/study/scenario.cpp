@@ -1,0 +1,107 @@
+// Sorts settings by what they change, and takes a scenario through lowering, modes and checks.
+#include "sim/study/scenario.hpp"
+
+#include <algorithm>
+
+#include "hw/io/text.hpp"
+#include "sim/study/modes.hpp"
+#include "workloads/check.hpp"
+#include "workloads/toml/op_settings.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::string_view params_prefix = "params.";
+constexpr std::string_view op_prefix = "op.";
+
+Setting parameter_setting(Setting setting, const Source& source) {
+  setting.key.erase(0, params_prefix.size());
+  std::vector<std::string> names;
+  for (const Parameter& parameter : source.parameters()) names.push_back(parameter.name);
+  if (std::find(names.begin(), names.end(), setting.key) == names.end()) {
+    throw InputError(setting.where, "the workload has no parameter " + quote(setting.key) + "; " +
+                                        suggest(setting.key, names));
+  }
+  return setting;
+}
+
+/// Names may hold dots, so the key is the last part, or the last two for the keys that are tables.
+OpSetting op_setting(Setting setting) {
+  const std::string rest = setting.key.substr(op_prefix.size());
+  std::size_t dot = rest.rfind('.');
+  if (dot == std::string::npos || dot == 0 || dot + 1 == rest.size()) {
+    throw InputError(setting.where,
+                     quote(setting.key) + " needs a pattern and a key, as in op.*_proj.trigger=0.5");
+  }
+  for (const std::string_view table : {".flops", ".scale"}) {
+    if (std::string_view(rest).substr(0, dot).ends_with(table)) dot -= table.size();
+  }
+  setting.key = rest.substr(dot + 1);
+  return {rest.substr(0, dot), std::move(setting)};
+}
+
+}  // namespace
+
+Setting parse_setting(std::string_view text, const std::string& flag) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
+    throw InputError({flag}, quote(text) + " is not KEY=VALUE, such as sm.count=132");
+  }
+  std::string_view value = trim(text.substr(equals + 1));
+  const bool quoted = value.size() > 1 && value.starts_with('"') && value.find('"', 1) == value.size() - 1;
+  if (quoted) value = value.substr(1, value.size() - 2);
+  return {std::string(trim(text.substr(0, equals))), std::string(value), {flag}};
+}
+
+bool is_gpu_setting(const Setting& setting) {
+  return !setting.key.starts_with(params_prefix) && !setting.key.starts_with(op_prefix);
+}
+
+Overrides scenario_overrides(const Scenario& scenario) {
+  Overrides overrides;
+  for (const Setting& setting : scenario.settings) {
+    if (setting.key.starts_with(params_prefix))
+      overrides.params.push_back(parameter_setting(setting, *scenario.source));
+    if (setting.key.starts_with(op_prefix)) overrides.ops.push_back(op_setting(setting));
+  }
+  return overrides;
+}
+
+Gpu scenario_gpu(const Scenario& scenario) {
+  const std::optional<GpuSpec> own = scenario.source->gpu(scenario_overrides(scenario));
+  if (!scenario.config && !own) {
+    throw InputError(
+        "this workload brings no GPU; choose one with --config, such as --config b200 (see `gpusim list`)");
+  }
+  std::vector<Setting> settings;
+  if (scenario.config && own) {
+    std::copy_if(own->own.begin(), own->own.end(), std::back_inserter(settings),
+                 [](const Setting& setting) { return setting.key.starts_with("launch."); });
+  }
+  std::copy_if(scenario.settings.begin(), scenario.settings.end(), std::back_inserter(settings),
+               is_gpu_setting);
+  return build_gpu(scenario.config ? *scenario.config : *own, settings);
+}
+
+Run prepare(const Scenario& scenario) {
+  const Source& source = *scenario.source;
+  check_modes(source.mode(), source.mode_location());
+  check_modes(scenario.mode);
+  const Overrides overrides = scenario_overrides(scenario);
+  Gpu gpu = scenario_gpu(scenario);
+  Workload workload = source.lower(gpu, overrides);
+  if (!source.applies_op_settings()) apply_op_settings(workload, gpu, overrides.ops);
+  check_workload(workload, gpu);  // modes keep a sound workload sound
+  workload = apply_modes(apply_modes(std::move(workload), gpu, source.mode()), gpu, scenario.mode);
+  for (std::string& warning : workload_warnings(workload, gpu))
+    workload.warnings.push_back(std::move(warning));
+  return {std::move(gpu), std::move(workload), {}};
+}
+
+Run run_scenario(const Scenario& scenario, Listener* listener) {
+  Run run = prepare(scenario);
+  run.result = simulate(run.gpu, run.workload, listener);
+  return run;
+}
+
+}  // namespace gpusim
