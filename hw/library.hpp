@@ -3,13 +3,62 @@
 
 #include <vector>
 
+#include "hw/units.hpp"
+
 namespace gpusim {
 
+struct Gpu;
 struct GpuKey;
 
-struct Library {};
+/// What matrix instructions sustain. At the chip's power limit, more SMs mean a lower clock.
+struct TensorRate {
+  double tensor_efficiency = 0.9;  // share of an SM's peak, at full clock
+  double full_clock_sms = 0;       // so many busy SMs keep the full clock; 0: any number
+};
+
+/// Members mirror the `library.*` keys. The defaults are round figures for a GPU file that gives none.
+struct Library {
+  struct Gemm : TensorRate {
+    Time startup = std::chrono::nanoseconds(500);    // before the first wave's PDL wait
+    Time tile_time = std::chrono::nanoseconds(500);  // each tile's epilogue
+    Time k_step = std::chrono::nanoseconds(80);      // least time for 128 bytes along K
+    Time reduction = std::chrono::microseconds(2);   // adding up the parts of a split tile
+    double read_efficiency = 0.95;                   // shares of the HBM bandwidth that can be sustained
+    double write_efficiency = 0.85;
+    double narrow_efficiency = 0.85;  // a further factor on tensor_efficiency, for types of 8 bits or fewer
+  };
+  struct Attention {
+    Time startup = std::chrono::nanoseconds(500);    // before the first wave's PDL wait
+    Time block_time = std::chrono::microseconds(2);  // each block: finding its keys, filling its pipeline
+    Time kv_step = std::chrono::nanoseconds(500);    // least time for 128 keys of 128 elements
+    Time reduction = std::chrono::microseconds(2);   // merging the parts of a split sequence
+    double hbm_efficiency = 0.95;
+  };
+  struct Prefill : Attention, TensorRate {
+    double softmax_efficiency = 0.7;  // share of the SFU pipe's peak
+  };
+  struct Streaming {
+    Time startup = std::chrono::nanoseconds(300);     // before the first wave's PDL wait
+    Time round_trip = std::chrono::nanoseconds(500);  // from a thread's load to its next
+    double hbm_efficiency = 0.95;
+  };
+  struct Collective {
+    Time latency = std::chrono::microseconds(8);
+    double link_efficiency = 0.8;
+    ByteRate block_bandwidth{25e9};  // what one block can send
+  };
+
+  Gemm gemm;
+  Prefill prefill;
+  Attention decode;
+  Streaming streaming;
+  Collective collective;
+};
 
 /// The `library.*` keys of a GPU file.
 std::vector<GpuKey> library_keys();
+
+/// Throws ValueError for a constant that no kernel could have, such as an efficiency of 0 or above 1.
+void check_library(const Gpu& gpu);
 
 }  // namespace gpusim

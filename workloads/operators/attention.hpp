@@ -36,7 +36,8 @@ struct AttentionShape {
 struct AttentionChoices {
   std::optional<int> tile_q{};
   std::optional<int> split_kv{};
-  std::optional<bool> pack_gqa{};  // the query heads of one KV head share a tile
+  std::optional<bool> pack_gqa{};        // the query heads of one KV head share a tile
+  std::optional<bool> heaviest_first{};  // the blocks with the most keys go first
 };
 
 /// The matrix FLOPs that the mask leaves, and the bytes of Q, K, V and the output once.

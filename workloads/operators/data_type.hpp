@@ -20,7 +20,10 @@ Bytes bytes_of(DataType type, double elements = 1);
 /// The FLOPs that a matrix product of this type counts as.
 FlopType flop_type_of(DataType type);
 
-/// What a matrix product of this type writes: the type itself, or bf16 where that is narrower.
+/// Whether it has 8 bits or fewer.
+bool is_narrow(DataType type);
+
+/// What a matrix product of this type writes: the type itself, or bf16 for a narrow one.
 DataType result_type_of(DataType type);
 
 }  // namespace gpusim

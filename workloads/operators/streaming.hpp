@@ -53,17 +53,23 @@ Work ideal_work(const SoftmaxShape& shape);
 Work ideal_work(const ReduceShape& shape);
 Work ideal_work(const EmbeddingShape& shape);
 
-/// `blocks` fixes the size of the grid.
-using GridChoice = std::optional<std::int64_t>;
+/// What the user fixes. The rest is chosen for the SMs on offer.
+struct StreamingChoices {
+  std::optional<std::int64_t> blocks{};
+  /// Bytes that a thread loads from an input at a time. Untuned kernels load one element, and then
+  /// give each row a block.
+  std::optional<int> load_bytes{};
+};
 
 LoweredOperator lower_elementwise(const ElementwiseShape& shape, const OperatorContext& context,
-                                  GridChoice blocks = {});
-LoweredOperator lower_norm(const NormShape& shape, const OperatorContext& context, GridChoice blocks = {});
+                                  const StreamingChoices& choices = {});
+LoweredOperator lower_norm(const NormShape& shape, const OperatorContext& context,
+                           const StreamingChoices& choices = {});
 LoweredOperator lower_softmax(const SoftmaxShape& shape, const OperatorContext& context,
-                              GridChoice blocks = {});
+                              const StreamingChoices& choices = {});
 LoweredOperator lower_reduce(const ReduceShape& shape, const OperatorContext& context,
-                             GridChoice blocks = {});
+                             const StreamingChoices& choices = {});
 LoweredOperator lower_embedding(const EmbeddingShape& shape, const OperatorContext& context,
-                                GridChoice blocks = {});
+                                const StreamingChoices& choices = {});
 
 }  // namespace gpusim

@@ -1,0 +1,157 @@
+// The work of a GEMM's blocks under one plan: padded FLOPs, loads through L2 and HBM, and least times.
+#include "workloads/operators/gemm_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "workloads/operators/rates.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr double k_step_bytes = 128;  // of each row, in one stage of the pipeline
+constexpr int most_skinny_rows = 32;
+constexpr double accumulator_bytes = 4;
+constexpr double panel_l2_share = 0.5;  // what L2 can keep of one operand while the other streams past
+
+/// Kernels for few rows leave half of the SM free, so that under PDL the next one can load its weights.
+bool is_skinny(const GemmPlan& plan) { return plan.tile_m <= most_skinny_rows; }
+
+Footprint footprint_of(const GemmPlan& plan, const Gpu& gpu) {
+  const int most = max_shared_memory(gpu.compute_capability);
+  if (is_skinny(plan)) return {.threads = 256, .registers = 96, .shared_memory = most * 7 / 16};
+  return {.threads = 384, .registers = 168, .shared_memory = most * 7 / 8};
+}
+
+double tile_rows(const GemmShape& shape, int tile_m) {
+  double rows = shape.groups.empty() ? real(ceil_div(shape.m, tile_m)) : 0;
+  for (const std::int64_t group : shape.groups) rows += real(ceil_div(group, tile_m));
+  return rows * real(shape.batch);
+}
+
+/// Bytes for the whole grid.
+struct Loads {
+  Bytes port;  // all that reaches the SMs
+  Bytes hbm;   // the part of it that L2 does not have
+  Bytes weights;
+};
+
+/// How often the operands come from HBM, on average. Tiles that run together share their rows and columns
+/// through L2, and so do all tiles of a panel that stays there.
+double hbm_passes(const GemmProblem& problem, const GemmPlan& plan, double tiles, double wave) {
+  const double rows = problem.operands.rows / problem.operands.matrices;
+  const double columns = real(problem.shape.n);
+  const double wave_area = std::min(wave, tiles / problem.operands.matrices) * plan.tile_m * plan.tile_n;
+  const double wave_rows = std::min(rows, std::max(std::sqrt(wave_area), wave_area / columns));
+  const double wave_columns = std::min(columns, wave_area / wave_rows);
+  const double by_waves = rows * columns / wave_columns + columns * rows / wave_rows;
+
+  const double panel =
+      panel_l2_share * (problem.context.gpu.l2.size / bytes_of(problem.shape.dtype, real(problem.shape.k)));
+  const double shorter = std::min(rows, columns);
+  const double by_panels = shorter + std::max(rows, columns) * std::ceil(shorter / panel);
+  return std::min(by_waves, by_panels) / (rows + columns);
+}
+
+Loads loads_of(const GemmProblem& problem, const GemmPlan& plan, const GemmGrid& grid) {
+  const Gpu& gpu = problem.context.gpu;
+  const double columns = real(grid.tile_columns);
+  const double rows = real(grid.tiles) / columns / problem.operands.matrices;
+  const double sharers = plan.paired ? 2 : 1;
+  const Bytes weights = problem.operands.weights * std::max(1.0, rows / sharers);
+  const Bytes port =
+      problem.operands.input / problem.shape.input_share * std::max(1.0, columns / sharers) + weights;
+  if (gpu.l2.size.value <= 0) return {port, port, weights};
+
+  const Bytes cached = problem.operands.input * just_written_share(problem.operands.input, problem.context);
+  const double passes = hbm_passes(problem, plan, real(grid.tiles), real(grid.resident));
+  return {port, std::min(port, (problem.operands.input + problem.operands.weights) * passes - cached),
+          weights};
+}
+
+/// The main loop of one whole tile.
+Work main_loop(const GemmProblem& problem, const GemmPlan& plan, const Loads& loads, double tiles,
+               std::int64_t blocks) {
+  const Library::Gemm& library = problem.context.gpu.library.gemm;
+  const double share = sustained_share(library, std::min<std::int64_t>(blocks, problem.context.sms)) *
+                       (is_narrow(problem.shape.dtype) ? library.narrow_efficiency : 1);
+  Work work{.time = scaled(library.k_step, real(problem.k_steps)),
+            .hbm_bytes = loads.hbm / (tiles * library.read_efficiency)};
+  work.l2_bytes = std::max(Bytes{}, loads.port / tiles - work.hbm_bytes);
+  work.flops[problem.pipe] = {2.0 * plan.tile_m * plan.tile_n * real(problem.shape.k) / share};
+  return work;
+}
+
+/// Moves the weights of the first stages ahead of the PDL wait.
+void prefetch_weights(BlockWork& block, double stages_share, double weights_share) {
+  const double moved = stages_share * weights_share;
+  block.prefetch = {.time = scaled(block.main.time, moved),
+                    .hbm_bytes = block.main.hbm_bytes * moved,
+                    .l2_bytes = block.main.l2_bytes * moved};
+  block.main.time -= block.prefetch.time;
+  block.main.hbm_bytes = block.main.hbm_bytes - block.prefetch.hbm_bytes;
+  block.main.l2_bytes = block.main.l2_bytes - block.prefetch.l2_bytes;
+}
+
+}  // namespace
+
+std::int64_t k_steps(const GemmShape& shape) {
+  return static_cast<std::int64_t>(std::ceil(bytes_of(shape.dtype, real(shape.k)).value / k_step_bytes));
+}
+
+double tile_count(const GemmShape& shape, const GemmPlan& plan) {
+  return tile_rows(shape, plan.tile_m) * real(ceil_div(shape.n, plan.tile_n));
+}
+
+GemmGrid gemm_grid(const GemmProblem& problem, const GemmPlan& plan) {
+  const Library::Gemm& library = problem.context.gpu.library.gemm;
+  const double tiles = tile_count(problem.shape, plan);
+  check_grid_size(tiles * plan.split_k);
+  GemmGrid grid{.footprint = footprint_of(plan, problem.context.gpu),
+                .tiles = static_cast<std::int64_t>(tiles),
+                .tile_columns = ceil_div(problem.shape.n, plan.tile_n)};
+  grid.resident = resident_blocks(grid.footprint, problem.context);
+
+  const std::int64_t pieces = grid.tiles * plan.split_k;
+  const std::int64_t left_over = (pieces - 1) % grid.resident + 1;
+  const std::int64_t before_last = pieces - left_over;
+  const std::int64_t last =
+      plan.stream_k ? std::min(round_up(left_over, problem.context.sms), left_over * problem.k_steps)
+                    : left_over;
+
+  const Loads loads = loads_of(problem, plan, grid);
+  const Work loop = main_loop(problem, plan, loads, tiles, before_last + last);
+  const Bytes stored = problem.operands.output / (tiles * library.write_efficiency);
+  const Bytes partial_sums{accumulator_bytes * problem.operands.rows * real(problem.shape.n) / tiles};
+
+  const auto block_for = [&](double share, bool is_first, bool is_last) {
+    BlockWork block{
+        .main = loop * share, .finish = {.time = library.tile_time}, .triggers_early = is_skinny(plan)};
+    // A tile's stores overlap the next tile's main loop, if there is one.
+    (is_last ? block.finish : block.main).hbm_bytes += stored * share;
+    if (share < 1) {
+      block.finish.time += library.reduction;
+      block.finish.l2_bytes = partial_sums * 2;  // written, and read back
+    }
+    if (!is_first) return block;
+    block.startup = library.startup;
+    if (problem.shape.weights) {
+      const double stage_bytes = k_step_bytes * (plan.tile_m + plan.tile_n);
+      const double stages = is_skinny(plan) ? std::floor(grid.footprint.shared_memory / stage_bytes) : 1;
+      prefetch_weights(block, std::min(1.0, stages / (real(problem.k_steps) * share)),
+                       loads.weights / loads.port);
+    }
+    return block;
+  };
+
+  const double share = 1.0 / plan.split_k;
+  if (before_last > 0) grid.groups[0] = {"first wave", grid.resident, block_for(share, true, false)};
+  if (before_last > grid.resident) {
+    grid.groups[1] = {"middle waves", before_last - grid.resident, block_for(share, false, false)};
+  }
+  grid.groups[2] = {before_last > 0 ? "last wave" : "", last,
+                    block_for(share * real(left_over) / real(last), before_last == 0, true)};
+  return grid;
+}
+
+}  // namespace gpusim
