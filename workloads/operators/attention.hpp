@@ -40,6 +40,9 @@ struct AttentionChoices {
   std::optional<bool> heaviest_first{};  // the blocks with the most keys go first
 };
 
+/// Whether it runs the library's decode kernel: a few queries for each sequence, behind cached keys.
+bool is_decode(const AttentionShape& shape);
+
 /// The matrix FLOPs that the mask leaves, and the bytes of Q, K, V and the output once.
 Work ideal_work(const AttentionShape& shape);
 

@@ -21,12 +21,6 @@ constexpr double split_slack = 1.1;
 /// Blackwell's data-centre parts have kernels of their own; the others run FlashAttention.
 bool is_blackwell(const Gpu& gpu) { return gpu.compute_capability.major == 10; }
 
-bool is_decode(const AttentionShape& shape) {
-  return std::all_of(shape.sequences.begin(), shape.sequences.end(), [](SequenceLengths lengths) {
-    return lengths.q_len <= most_decode_queries && lengths.kv_len > lengths.q_len;
-  });
-}
-
 int usual_tile_q(const AttentionShape& shape, bool decode, const Gpu& gpu) {
   if (decode) return 64;
   if (is_blackwell(gpu) && shape.head_dim <= 128) return 256;
@@ -87,6 +81,12 @@ void split_long_tiles(AttentionPlan& plan, const AttentionShape& shape, const Op
 }
 
 }  // namespace
+
+bool is_decode(const AttentionShape& shape) {
+  return std::all_of(shape.sequences.begin(), shape.sequences.end(), [](SequenceLengths lengths) {
+    return lengths.q_len <= most_decode_queries && lengths.kv_len > lengths.q_len;
+  });
+}
 
 std::int64_t first_key(const AttentionShape& shape, SequenceLengths lengths, std::int64_t position) {
   if (!shape.window) return 0;

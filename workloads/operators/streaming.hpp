@@ -53,6 +53,8 @@ Work ideal_work(const SoftmaxShape& shape);
 Work ideal_work(const ReduceShape& shape);
 Work ideal_work(const EmbeddingShape& shape);
 
+inline constexpr int most_load_bytes = 1024;
+
 /// What the user fixes. The rest is chosen for the SMs on offer.
 struct StreamingChoices {
   std::optional<std::int64_t> blocks{};

@@ -144,7 +144,6 @@ Rows tensor(Fields& fields) {
 }
 
 StreamingChoices streaming_choices(Fields& fields) {
-  constexpr int most_load_bytes = 1024;
   return {.blocks = fields.integer("blocks", 1, limits::blocks),
           .load_bytes = small_count(fields, "load_bytes", most_load_bytes)};
 }

@@ -1,0 +1,53 @@
+// Reads the options that `validate` and `calibrate` share.
+#include "sim/cli/measurement_options.hpp"
+
+#include "hw/builtins.hpp"
+
+namespace gpusim {
+
+std::vector<OptionSpec> measurement_options(const std::vector<OptionSpec>& more) {
+  std::vector<OptionSpec> specs{
+      {"config,c", "GPU", "a GPU file, or the name of a built-in"},
+      {"set", "KEY=VALUE", "override a key of the GPU", true},
+      {"column", "NAME", "the column of latencies, in microseconds (default: latency_us)"},
+      {"durations", "", "the latencies are a profiler's durations, with no gap between kernels"},
+      {"no-quantize", "", "an fp8, fp4 or int8 GEMM's latency does not include quantising its input"},
+      {"offset", "TIME",
+       "what the benchmark adds to every row (default: 0; for attention, fitted up to 8us)"},
+      {"json", "", "print JSON in place of text"}};
+  specs.insert(specs.end(), more.begin(), more.end());
+  return specs;
+}
+
+GpuSpec read_measured_gpu(const Options& options) {
+  const std::string config = options.required("config");
+  GpuSpec spec = load_gpu_spec(config);
+  if (const auto builtin = find_builtin(BuiltinKind::gpu, config); builtin && spec.paths.empty()) {
+    spec = spec_based_on(builtin->name());
+  }
+  for (const std::string& text : options.values("set")) spec.own.push_back(parse_setting(text));
+  return spec;
+}
+
+Protocol read_protocol(const Options& options) {
+  Protocol protocol{.durations = options.has("durations"), .quantizes = !options.has("no-quantize")};
+  if (const auto offset = options.value("offset")) {
+    try {
+      protocol.offset = from_seconds(value_in(parse_quantity(*offset), dimension::time));
+    } catch (const ValueError& error) {
+      throw InputError({"--offset"}, error.what());
+    }
+  }
+  return protocol;
+}
+
+std::vector<LatencyTable> read_tables(const Options& options) {
+  if (options.operands().empty()) throw InputError("name a CSV table of measured latencies");
+  const std::string column = options.value("column").value_or(std::string(default_latency_column));
+  std::vector<LatencyTable> tables;
+  for (const std::string& path : options.operands())
+    tables.push_back(read_latency_table(read_input(path), column));
+  return tables;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,23 @@
+// Views of a validation and of a calibration.
+#pragma once
+
+#include <string>
+
+#include "hw/gpu_file.hpp"
+#include "sim/study/calibrate.hpp"
+
+namespace gpusim {
+
+std::string validation_text(const Validation& validation, std::size_t worst_rows);
+std::string validation_json(const Validation& validation, std::size_t worst_rows);
+
+/// A line for each row of the table.
+std::string validation_csv(const Validation& validation);
+
+std::string calibration_text(const Calibration& calibration);
+std::string calibration_json(const Calibration& calibration);
+
+/// A GPU file: `spec`, with the fitted constants in place of its own.
+std::string calibrated_gpu_file(GpuSpec spec, const Calibration& calibration);
+
+}  // namespace gpusim
