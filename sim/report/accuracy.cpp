@@ -189,6 +189,10 @@ std::string calibration_json(const Calibration& calibration) {
 }
 
 std::string calibrated_gpu_file(GpuSpec spec, const Calibration& calibration) {
+  if (spec.paths.size() > 1) {  // a base on disk would not be found from another folder
+    spec.own.insert(spec.own.begin(), spec.inherited.begin(), spec.inherited.end());
+    spec.base.clear();
+  }
   std::string fitted;
   for (const FamilyFit& fit : calibration.families) {
     fitted += fmt::format("\n# Fitted to {} rows for {}; mean error {} on {} others.\n", fit.fitted_rows,
@@ -205,7 +209,7 @@ std::string calibrated_gpu_file(GpuSpec spec, const Calibration& calibration) {
     kept[setting.key] = library_line(setting.key, setting.value, "");
     return true;
   });
-  std::string text = write_gpu_spec(spec, "") + "\n[library]\n";
+  std::string text = fmt::format("format = {}\n{}\n[library]\n", file_format, write_gpu_spec(spec, ""));
   for (const auto& [key, line] : kept) text += line;
   return text + fitted;
 }
