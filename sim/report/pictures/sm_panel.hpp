@@ -1,0 +1,13 @@
+// The SM-by-time panel of the SVG timeline.
+#pragma once
+
+#include "sim/report/pictures/svg.hpp"
+#include "sim/report/timeline.hpp"
+
+namespace gpusim {
+
+/// Draws what `sm_count` SMs held from time 0 to `end` into `box`, with SM 0 at the top.
+void draw_sm_panel(Svg& svg, const Box& box, Time end, int sm_count, const Timeline& timeline,
+                   const OpColours& colours);
+
+}  // namespace gpusim

@@ -1,0 +1,128 @@
+// Merges stays over time, and samples them when there are too many.
+#include "sim/report/pictures/stays.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+namespace gpusim {
+namespace {
+
+constexpr Time finest_grain = std::chrono::nanoseconds(1);
+
+Time next_sample(Time time, Time grain) {
+  return grain == Time{} ? time : Time(round_up(time.count(), grain.count()));
+}
+
+/// Moves each end to the next sample, and drops the stays that hold none.
+void snap(std::vector<Stay>& stays, Time grain) {
+  for (Stay& stay : stays) {
+    stay.start = next_sample(stay.start, grain);
+    stay.end = next_sample(stay.end, grain);
+  }
+  std::erase_if(stays, [](const Stay& stay) { return stay.start == stay.end; });
+}
+
+void cut_at(std::vector<Stay>& stays, Time end) {
+  for (Stay& stay : stays) stay.end = std::min(stay.end, end);
+  std::erase_if(stays, [](const Stay& stay) { return stay.start >= stay.end; });
+}
+
+Time coarser(Time grain) { return std::max(2 * grain, finest_grain); }
+
+auto content_of(const Stay& stay) {
+  return std::tie(stay.sms, stay.op, stay.activity, stay.blocks, stay.low, stay.high);
+}
+
+Time last_end(const Stays& stays) {
+  Time end{};
+  for (const Stay& stay : stays.spans) end = std::max(end, stay.end);
+  return end;
+}
+
+/// None if that gives more than `limit`.
+std::optional<std::vector<Stay>> merge_by_sm(const std::vector<Stay>& stays, int sm_count,
+                                             std::size_t limit) {
+  std::vector<Stay> merged;
+  std::vector<std::vector<std::size_t>> unfinished(sm_count);  // positions in `merged`
+  for (const Stay& stay : stays) {
+    for (int sm = stay.sms.first; sm < stay.sms.end(); ++sm) {
+      std::vector<std::size_t>& open = unfinished[sm];
+      std::erase_if(open, [&](std::size_t i) { return merged[i].end < stay.start; });
+      const auto same = std::find_if(open.begin(), open.end(), [&](std::size_t i) {
+        return merged[i].op == stay.op && merged[i].activity == stay.activity;
+      });
+      if (same != open.end()) {
+        merged[*same].end = std::max(merged[*same].end, stay.end);
+        continue;
+      }
+      if (merged.size() == limit) return std::nullopt;
+      open.push_back(merged.size());
+      merged.push_back(
+          {.sms = {sm, 1}, .op = stay.op, .activity = stay.activity, .start = stay.start, .end = stay.end});
+    }
+  }
+  return merged;
+}
+
+}  // namespace
+
+Stays sampled(Stays stays, Time grain) {
+  if (grain <= stays.grain) return stays;
+  const Time end = last_end(stays);
+  snap(stays.spans, grain);
+  cut_at(stays.spans, end);
+  stays.grain = grain;
+  return stays;
+}
+
+Stays merged_by_sm(Stays stays, int sm_count, std::size_t limit) {
+  for (const Time end = last_end(stays); stays.grain <= end;) {
+    if (auto merged = merge_by_sm(stays.spans, sm_count, limit)) return {std::move(*merged), stays.grain};
+    const Time grain = coarser(stays.grain);
+    stays = sampled(std::move(stays), grain);
+  }
+  return {{}, stays.grain};
+}
+
+void StayLog::add(Time from, Time to, std::vector<Stay> present) {
+  now_ = to;
+  from = next_sample(from, closed_.grain);
+  to = next_sample(to, closed_.grain);
+  if (from == to) return;
+
+  for (Stay& stay : present) {
+    stay.start = from;
+    stay.end = to;
+  }
+  auto next = present.begin();
+  for (const Stay& old : open_) {
+    while (next != present.end() && content_of(*next) < content_of(old)) ++next;
+    if (next != present.end() && content_of(*next) == content_of(old)) {
+      next->start = old.start;
+    } else {
+      closed_.spans.push_back(old);
+    }
+  }
+  open_ = std::move(present);
+  if (closed_.spans.size() > limit_) thin_out();
+}
+
+void StayLog::thin_out() {
+  while (closed_.spans.size() > limit_ / 2 && closed_.grain < now_) {
+    closed_.grain = coarser(closed_.grain);
+    snap(closed_.spans, closed_.grain);
+    snap(open_, closed_.grain);
+  }
+}
+
+Stays StayLog::stays() const {
+  Stays all = closed_;
+  all.spans.insert(all.spans.end(), open_.begin(), open_.end());
+  cut_at(all.spans, now_);
+  std::stable_sort(all.spans.begin(), all.spans.end(),
+                   [](const Stay& a, const Stay& b) { return a.start < b.start; });
+  return all;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,61 @@
+// Stays: the times for which an op's blocks were resident on SMs, with successive blocks merged.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "workloads/workload.hpp"
+
+namespace gpusim {
+
+enum class Activity { working, pdl_wait, counter_wait };
+inline constexpr std::array<std::string_view, 3> activity_names{"working", "PDL wait", "counter wait"};
+
+constexpr std::string_view name_of(Activity activity) {
+  return activity_names[static_cast<std::size_t>(activity)];
+}
+
+struct Stay {
+  SmRange sms{};
+  OpId op = 0;
+  Activity activity = Activity::working;
+  int blocks = 0;  // on each SM
+  double low = 0;  // its layer of each SM, which is full at 1
+  double high = 0;
+  Time start{};
+  Time end{};
+};
+
+struct Stays {
+  std::vector<Stay> spans;  // by start
+  Time grain{};             // if not 0, they show the state at each multiple of it, held until the next
+};
+
+/// `stays` at a grain of at least `grain`.
+Stays sampled(Stays stays, Time grain);
+
+/// For single SMs, and merged whatever the number of blocks; sampled if there would be more than `limit`.
+/// Only `sms`, `op`, `activity` and the times are kept.
+Stays merged_by_sm(Stays stays, int sm_count, std::size_t limit);
+
+/// Collects stays, and samples them ever more coarsely to keep about `limit` at most.
+class StayLog {
+ public:
+  explicit StayLog(std::size_t limit) : limit_(limit) {}
+
+  /// Intervals must follow each other with no hole. `present` is sorted by SMs, op and activity.
+  void add(Time from, Time to, std::vector<Stay> present);
+
+  Stays stays() const;
+
+ private:
+  void thin_out();
+
+  std::size_t limit_;
+  Time now_{};
+  Stays closed_;
+  std::vector<Stay> open_;
+};
+
+}  // namespace gpusim
