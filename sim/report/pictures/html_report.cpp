@@ -44,7 +44,7 @@ void write_summary(JsonWriter& json, const Run& run, const Analysis& analysis) {
         .field("name", name_of(cause))
         .field("colour", colour_of(cause))
         .field("meaning", meaning_of(cause));
-    json.field("onHost", cause <= Cause::sync).field("time", analysis.time_by_cause[cause]).end();
+    json.field("onHost", is_on_host(cause)).field("time", analysis.time_by_cause[cause]).end();
   }
   json.end().key("resources").array();
   for (const ResourceUse& use : analysis.resources)

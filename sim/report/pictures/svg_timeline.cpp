@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "hw/quantity.hpp"
 #include "sim/report/pictures.hpp"
@@ -40,13 +41,14 @@ class TimelinePicture {
         analysis_(analysis),
         timeline_(timeline),
         colours_(op_colours(run.workload)),
+        layout_(stream_rows(run)),
         ticks_(time_ticks(microseconds(run.result.makespan), most_ticks)) {}
 
   std::string draw() {
     const std::string title = picture_title(run_.workload.name, run_.gpu.name);
     draw_heading(title);
-    draw_host();
-    draw_streams();
+    const double host_bottom = draw_host();
+    underline_path(host_bottom, draw_streams());
     draw_critical_path();
     draw_sms();
     draw_usage();
@@ -125,7 +127,8 @@ class TimelinePicture {
     y_ += line_height / 2;
   }
 
-  void draw_host() {
+  /// Gives the bottom of its row.
+  double draw_host() {
     const std::vector<HostSpan> spans = host_spans(run_);
     std::vector<Bar> bars;
     for (const HostSpan& span : spans) {
@@ -135,9 +138,10 @@ class TimelinePicture {
     const Box row = next_row("host", bar_height);
     draw_bars(row, bars);
     label_bars(row, bars);
+    return row.bottom();
   }
 
-  void draw_stream_row(const StreamRows::Row& ops, const std::vector<Stay>& stalls) {
+  double draw_stream_row(const StreamRows::Row& ops, const std::vector<Stay>& stalls) {
     const Box row =
         next_row(ops.lane == 0 ? "stream " + run_.workload.streams[ops.stream].name : "", bar_height);
     std::vector<Bar> bars;
@@ -165,23 +169,50 @@ class TimelinePicture {
       offer(end);
     }
     label_bars(row, bars);
+    return row.bottom();
   }
 
-  void draw_streams() {
-    const StreamRows layout = stream_rows(run_);
-    const std::size_t shown = std::min(layout.rows.size(), most_stream_rows);
-    std::vector<std::vector<Stay>> stalls(layout.rows.size());
+  /// Gives the bottom of each row that it has room for.
+  std::vector<double> draw_streams() {
+    std::vector<double> bottoms;
+    const std::size_t shown = std::min(layout_.rows.size(), most_stream_rows);
+    std::vector<std::vector<Stay>> stalls(layout_.rows.size());
     for (const Stay& stall : sampled(timeline_.stalls(), half_pixel()).spans)
-      stalls[layout.row_of[stall.op]].push_back(stall);
+      stalls[layout_.row_of[stall.op]].push_back(stall);
     for (std::size_t i = 0; i < shown; ++i) {
-      if (layout.rows[i].lane > 0) y_ -= row_gap - 1;
-      draw_stream_row(layout.rows[i], stalls[i]);
+      bottoms.push_back(draw_stream_row(layout_.rows[i], stalls[i]));
     }
-    if (shown < layout.rows.size()) {
+    if (shown < layout_.rows.size()) {
       y_ = draw_legend(svg_, {plot_left, y_}, page_width,
-                       {{fmt::format("and {} more rows", layout.rows.size() - shown)}});
+                       {{fmt::format("and {} more rows", layout_.rows.size() - shown)}});
     }
     y_ += section_gap;
+    return bottoms;
+  }
+
+  /// A line under whatever the critical path is in, which steps between rows unless it does so too often to
+  /// follow.
+  void underline_path(double host_bottom, const std::vector<double>& stream_bottoms) {
+    constexpr double thickness = 2;
+    constexpr std::size_t most_steps = 100;
+    std::vector<Box> lines;
+    for (const Segment& segment : analysis_.critical_path) {
+      const std::size_t row = layout_.row_of[segment.op];
+      const bool on_host = is_on_host(segment.cause);
+      const double right = x_of(segment.end);
+      if ((!on_host && row >= stream_bottoms.size()) || std::round(x_of(segment.start)) == std::round(right))
+        continue;
+      const double y = on_host ? host_bottom : stream_bottoms[row];
+      if (lines.empty() || lines.back().y != y) lines.push_back({x_of(segment.start), y, 0, thickness});
+      lines.back().width = right - lines.back().x;
+    }
+    std::vector<Box> steps;
+    for (std::size_t i = 1; i < lines.size() && lines.size() <= most_steps; ++i) {
+      const auto [top, bottom] = std::minmax(lines[i - 1].y, lines[i].y);
+      steps.push_back({lines[i].x - thinnest_bar, top, thinnest_bar, bottom - top + thickness});
+    }
+    svg_.rects(lines, colour::ink);
+    svg_.rects(steps, colour::ink);
   }
 
   void draw_critical_path() {
@@ -260,6 +291,7 @@ class TimelinePicture {
   const Analysis& analysis_;
   const Timeline& timeline_;
   OpColours colours_;
+  StreamRows layout_;
   std::vector<Tick> ticks_;
   Svg svg_{page_width};
   double y_ = 0;  // where the next row starts
