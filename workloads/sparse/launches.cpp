@@ -1,0 +1,56 @@
+// Turns a solver's launches into ops.
+#include "workloads/sparse/launches.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace gpusim::sparse {
+namespace {
+
+std::vector<OpId> ops_named_by(const Kernel& kernel) {
+  std::vector<OpId> ops;
+  for (const Task& task : kernel.tasks) {
+    for (const TaskRange& range : task.after) {
+      if (range.op) ops.push_back(*range.op);
+    }
+  }
+  std::sort(ops.begin(), ops.end());
+  ops.erase(std::unique(ops.begin(), ops.end()), ops.end());
+  return ops;
+}
+
+}  // namespace
+
+Launch reversed_into_one(std::vector<Launch> launches, ComputeCapability capability) {
+  const auto fits_fewer = [&](const Launch& a, const Launch& b) {
+    return occupancy(capability, a.kernel.footprint).blocks_per_sm <
+           occupancy(capability, b.kernel.footprint).blocks_per_sm;
+  };
+  Kernel all{.footprint = std::min_element(launches.begin(), launches.end(), fits_fewer)->kernel.footprint};
+  std::vector<TaskId> offsets;
+  for (Launch& launch : launches) {
+    offsets.push_back(static_cast<TaskId>(all.tasks.size()));
+    std::move(launch.kernel.tasks.begin(), launch.kernel.tasks.end(), std::back_inserter(all.tasks));
+  }
+  std::reverse(all.tasks.begin(), all.tasks.end());
+  const auto size = static_cast<TaskId>(all.tasks.size());
+  for (Task& task : all.tasks) {
+    for (TaskRange& range : task.after) {
+      range = {std::nullopt, size - (offsets[*range.op] + range.first + range.count), range.count};
+    }
+  }
+  return {"tree", std::nullopt, std::move(all)};
+}
+
+std::vector<Op> to_ops(std::vector<Launch> launches) {
+  std::vector<Op> ops;
+  ops.reserve(launches.size());
+  for (Launch& launch : launches) {
+    Op op{.name = std::move(launch.name), .needs = ops_named_by(launch.kernel)};
+    op.body = std::make_shared<const Kernel>(std::move(launch.kernel));
+    ops.push_back(std::move(op));
+  }
+  return ops;
+}
+
+}  // namespace gpusim::sparse
