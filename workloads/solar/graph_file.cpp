@@ -68,7 +68,8 @@ class LayerReader {
 
   std::string text(const YAML::Node& node) {
     if (node.IsNull()) return {};
-    if (!node.IsScalar()) throw ValueError(fmt::format("line {} has a list or map, not a word", line_of(node)));
+    if (!node.IsScalar())
+      throw ValueError(fmt::format("line {} has a list or map, not a word", line_of(node)));
     spend(node.Scalar().size());
     return node.Scalar();
   }
@@ -159,7 +160,8 @@ Graph read_graph(const InputFile& file) {
   try {
     return in_dependency_order(graph_of(YAML::Load(file.content), file));
   } catch (const YAML::Exception& error) {
-    throw InputError({file.name, error.mark.line + 1}, "not valid YAML: " + printable(error.msg, message_width));
+    throw InputError({file.name, error.mark.line + 1},
+                     "not valid YAML: " + printable(error.msg, message_width));
   }
 }
 

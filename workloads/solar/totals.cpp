@@ -18,7 +18,9 @@ struct Role {
   bool live = false;              // its output reaches, through views, a layer that is not one
 };
 
-bool computes(const Layer& layer) { return layer.kind != LayerClass::view && layer.kind != LayerClass::start; }
+bool computes(const Layer& layer) {
+  return layer.kind != LayerClass::view && layer.kind != LayerClass::start;
+}
 
 bool is_mask(const Tensor& tensor) { return tensor.dtype == "torch.bool" || tensor.dtype == "bool"; }
 
@@ -36,10 +38,11 @@ std::vector<Role> find_roles(const std::vector<Layer>& layers) {
       const auto first = layer.listed_inputs.front();
       roles[id].source = first ? roles[*first].source : std::nullopt;
     }
-    roles[id].from_masks =
-        layer.kind == LayerClass::start
-            ? all_of_some(layer.outputs, is_mask)
-            : all_of_some(layer.listed_inputs, [&](const auto& input) { return input && roles[*input].from_masks; });
+    roles[id].from_masks = layer.kind == LayerClass::start
+                               ? all_of_some(layer.outputs, is_mask)
+                               : all_of_some(layer.listed_inputs, [&](const auto& input) {
+                                   return input && roles[*input].from_masks;
+                                 });
   }
   for (LayerId id = layers.size(); id-- > 0;) {
     const auto& outputs = layers[id].listed_outputs;

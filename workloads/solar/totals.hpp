@@ -7,8 +7,8 @@ namespace gpusim::solar {
 
 struct Totals {
   std::int64_t macs = 0;
-  std::int64_t unfused_elements = 0;  // every layer reads and writes memory
-  std::int64_t fused_elements = 0;    // only what enters or leaves the graph does
+  std::int64_t unfused_elements = 0;       // every layer reads and writes memory
+  std::int64_t fused_elements = 0;         // only what enters or leaves the graph does
   std::vector<std::string> free_layers{};  // those that have MACs but are charged no memory
 };
 

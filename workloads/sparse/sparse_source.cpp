@@ -16,9 +16,9 @@ class SolverSource : public Source {
  public:
   explicit SolverSource(std::string file) : file_(std::move(file)) {}
 
-  std::optional<GpuSpec> gpu() const override { return measured_system(); }
+  std::optional<GpuSpec> gpu(const Overrides& /*overrides*/) const override { return measured_system(); }
   std::vector<Parameter> parameters() const override { return solver_parameters(); }
-  std::optional<ComparePlan> compare_plan(const Gpu& target) const override {
+  std::optional<ComparePlan> compare_plan(const Gpu& target, const Overrides& /*overrides*/) const override {
     return solver_strategies(target);
   }
 
