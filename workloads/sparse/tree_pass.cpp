@@ -14,14 +14,7 @@ std::vector<TaskRange> as_ranges(std::vector<TaskRange> tasks) {
   std::sort(tasks.begin(), tasks.end());
   tasks.erase(std::unique(tasks.begin(), tasks.end()), tasks.end());
   std::vector<TaskRange> ranges;
-  for (const TaskRange& task : tasks) {
-    if (!ranges.empty() && ranges.back().op == task.op &&
-        ranges.back().first + ranges.back().count == task.first) {
-      ranges.back().count += task.count;
-    } else {
-      ranges.push_back(task);
-    }
-  }
+  for (const TaskRange& task : tasks) append_range(ranges, task);
   return ranges;
 }
 
