@@ -1,7 +1,7 @@
 #!/bin/sh
-# Prints the built-in matrix power_grid, or with SIDE, a network of SIDE x SIDE buses:
+# Prints the built-in matrix power-grid, or with SIDE, a network of SIDE x SIDE buses:
 #
-#     scripts/make_power_grid.sh [SIDE] | gzip -9n > configs/workloads/power_grid.mtx.gz
+#     scripts/make_power_grid.sh [SIDE] | gzip -9n > configs/workloads/power-grid.mtx.gz
 #
 # Each bus has a line to its left or its upper neighbour, and some have both. The unknowns are each bus's
 # voltage and angle, and each line's active and reactive flow. A line couples its flows and its two buses,

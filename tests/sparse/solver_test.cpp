@@ -196,7 +196,7 @@ TEST_CASE("a matrix takes AMD's order, its own, or the user's") {
 TEST_CASE("the built-in matrix is what its script prints") {
   const test::Folder folder;
   const auto made = folder.shell("sh '" + test::project_path("scripts/make_power_grid.sh") + "'");
-  CHECK((made.out == read_input(test::project_path("configs/workloads/power_grid.mtx.gz")).content));
+  CHECK((made.out == read_input(test::project_path("configs/workloads/power-grid.mtx.gz")).content));
 }
 
 }  // namespace
