@@ -1,0 +1,51 @@
+// Reads the tables of an SQLite file that is held in memory.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hw/io/files.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace gpusim::traces {
+
+class Database {
+ public:
+  /// Cells by their position in the list of columns that was asked for. A null is 0, or empty.
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    bool has(int column) const;
+    std::int64_t integer(int column) const;
+    double number(int column) const;
+    std::string_view text(int column) const;
+
+   private:
+    sqlite3_stmt* statement_;
+  };
+
+  explicit Database(InputFile file);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database() = default;
+
+  bool has_table(const std::string& table) const;
+
+  /// A missing table has no rows and a missing column is null, since exports differ from release to release.
+  /// Throws InputError if the file is damaged.
+  void for_each_row(const std::string& table, const std::vector<std::string>& columns,
+                    const std::function<void(const Row&)>& visit) const;
+
+ private:
+  void query(const std::string& sql, const std::function<void(const Row&)>& visit) const;
+
+  InputFile file_;  // the connection reads from its content
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+};
+
+}  // namespace gpusim::traces

@@ -1,0 +1,22 @@
+// Writes a reconstructed program out as an ordinary workload.
+#pragma once
+
+#include "workloads/traces/program.hpp"
+
+namespace gpusim::traces {
+
+/// When an op ran in the recording, counted from the start of the first.
+struct RecordedOp {
+  OpId op = 0;
+  Time start{};
+  Time end{};
+};
+
+struct LoweredTrace {
+  Workload workload;
+  std::vector<RecordedOp> recorded;  // for each kernel, copy, memset and opaque graph
+};
+
+LoweredTrace lower_program(const Program& program, const Gpu& gpu, const PdlAssumptions& pdl);
+
+}  // namespace gpusim::traces
