@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "workloads/traces/sorting.hpp"
 #include "workloads/traces/timeline.hpp"
 
 namespace gpusim::traces {
@@ -29,8 +30,7 @@ class SyncFinder {
     read_calls();
     for (const Launch& launch : timeline_.launches) read_blocking_copy(launch);
     if (recording_.calls.empty()) infer_from_idle_time();
-    std::ranges::stable_sort(
-        syncs_, {}, [](const HostSync& sync) { return std::pair(sync.before_launch, sync.returned); });
+    sort_by(syncs_, [](const HostSync& sync) { return std::pair(sync.before_launch, sync.returned); });
     drop_redundant();
     return std::move(syncs_);
   }

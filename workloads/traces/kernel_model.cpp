@@ -7,7 +7,6 @@
 #include <array>
 #include <cmath>
 
-#include "hw/quantity.hpp"
 #include "workloads/traces/demands.hpp"
 
 namespace gpusim::traces {
@@ -153,11 +152,13 @@ Kernel KernelModel::kernel(Index op, const Gpu& gpu) const {
 
 std::string KernelModel::note(Index op) const {
   const Activity& activity = *timeline_.ops[op].activity;
-  const std::string basis = activity.shapes
-                                ? "from the shapes of " + timeline_.recording->shape_work[*activity.shapes].op
-                            : name(op).family == Family::collective ? "left out: it waits for other GPUs"
-                                                                    : "guessed from its name";
-  std::string text = fmt::format("recorded {}; demands {}", to_text(Time(activity.duration())), basis);
+  std::string text = "demands guessed from its name";
+  if (activity.shapes) {
+    text = "demands from the shapes of " + timeline_.recording->shape_work[*activity.shapes].op;
+  } else if (name(op).family == Family::collective) {
+    text = "no demands: it waits for other GPUs";
+  }
+  text += "; recorded " + std::to_string(activity.duration().count()) + " ns";
   if (sharing_[op].folded_among > 0) {
     text += fmt::format("; folded from {} blocks of {} threads", grid(op).blocks, activity.footprint.threads);
   }

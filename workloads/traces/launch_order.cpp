@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "hw/limits.hpp"
+#include "workloads/traces/sorting.hpp"
 #include "workloads/traces/timeline.hpp"
 
 namespace gpusim::traces {
@@ -60,7 +61,7 @@ void sort_by_issue(const Recording& recording, std::vector<Group>& groups) {
     Nanos& next = next_in_stream.try_emplace(first.stream, launch.issued).first->second;
     next = launch.issued = std::min(launch.issued, next);
   }
-  std::ranges::stable_sort(groups, {}, [](const Group& group) { return group.launch.issued; });
+  sort_by(groups, [](const Group& group) { return group.launch.issued; });
 }
 
 /// Puts ops in lanes. Overlap in one stream is PDL where it can be, and otherwise a branch of a graph.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "workloads/traces/sorting.hpp"
+
 namespace gpusim::traces {
 namespace {
 
@@ -17,7 +19,7 @@ void for_each_crowd(const Timeline& timeline, Visit visit) {
   constexpr std::size_t largest_crowd = 128;  // no GPU holds more kernels
   std::vector<Index> by_start(timeline.ops.size());
   std::iota(by_start.begin(), by_start.end(), 0);
-  std::ranges::stable_sort(by_start, {}, [&](Index op) { return timeline.ops[op].start(); });
+  sort_by(by_start, [&](Index op) { return timeline.ops[op].start(); });
 
   std::vector<Index> crowd;
   for (const Index index : by_start) {

@@ -7,6 +7,7 @@
 
 #include "hw/io/text.hpp"
 #include "hw/limits.hpp"
+#include "workloads/traces/sorting.hpp"
 
 namespace gpusim::traces {
 namespace {
@@ -39,8 +40,7 @@ void drop_bad_times(Recording& recording) {
 
 /// Some exports list a call twice, and a driver call can share the id of the runtime call around it.
 void keep_outermost_calls(std::vector<Call>& calls) {
-  std::ranges::stable_sort(
-      calls, {}, [](const Call& call) { return std::tuple(call.correlation, call.start, -call.end); });
+  sort_by(calls, [](const Call& call) { return std::tuple(call.correlation, call.start, -call.end); });
   const auto same = [](const Call& a, const Call& b) {
     return a.correlation == b.correlation && a.correlation.id != 0;
   };
@@ -125,11 +125,11 @@ void finish(Recording& recording, const std::string& advice) {
   if (activities.empty()) {
     throw InputError({recording.file}, "no kernel or copy in this trace has a possible start and duration");
   }
-  std::ranges::stable_sort(activities, {}, [](const Activity& activity) {
+  sort_by(activities, [](const Activity& activity) {
     return std::tuple(activity.start, activity.correlation, activity.end);
   });
   keep_outermost_calls(recording.calls);
-  std::ranges::stable_sort(recording.waits, {}, &WaitDetail::correlation);
+  sort_by(recording.waits, &WaitDetail::correlation);
 
   for (Activity& activity : activities) {
     activity.bytes.value = std::clamp(activity.bytes.value, 0.0, limits::amount);

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "workloads/traces/sorting.hpp"
 #include "workloads/traces/timeline.hpp"
 
 namespace gpusim::traces {
@@ -38,7 +39,7 @@ class WaitFinder {
     for (const Call& call : recording_.calls) {
       if (call.kind == Call::Kind::stream_wait) wait_calls_.push_back(&call);
     }
-    std::ranges::stable_sort(wait_calls_, {}, &Call::start);
+    sort_by(wait_calls_, &Call::start);
   }
 
   void run() {

@@ -44,7 +44,7 @@ class TorchCollector {
   /// Takes a complete ("X") event. Throws ValueError for GPU work that lacks its times or its stream.
   void add(const TorchEvent& event);
 
-  std::vector<TorchOperator> take_operators() { return std::move(operators_); }
+  const std::deque<TorchOperator>& operators() const { return operators_; }
 
  private:
   void add_activity(const TorchEvent& event, Activity::Kind kind, Nanos start, Nanos end);
@@ -52,7 +52,7 @@ class TorchCollector {
 
   Recording& recording_;
   NameTable names_;
-  std::vector<TorchOperator> operators_;
+  std::deque<TorchOperator> operators_;  // there can be millions, which a vector would copy as it grows
 };
 
 /// Keeps every digit: near 1.7e15 microseconds a double resolves only a quarter of one.

@@ -174,7 +174,7 @@ class Reader {
     for (std::string& name : recording_.names) unescape(name);
     for (HostRange& range : recording_.ranges) unescape(range.name);
     finish(recording_, "Record it with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]");
-    attach_shapes(recording_, collector_.take_operators());
+    attach_shapes(recording_, collector_.operators());
     return std::move(recording_);
   }
 

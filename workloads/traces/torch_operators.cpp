@@ -9,6 +9,7 @@
 
 #include "workloads/traces/kernel_names.hpp"
 #include "workloads/traces/shapes.hpp"
+#include "workloads/traces/sorting.hpp"
 
 namespace gpusim::traces {
 namespace {
@@ -76,12 +77,28 @@ class WorkCache {
 };
 
 struct Launched {
-  const TorchOperator* op = nullptr;
+  std::size_t op = 0;  // position among the ordered operators
   Activity* kernel = nullptr;
 };
 
+using Operators = std::vector<const TorchOperator*>;
+
+/// By thread, and then from the outside in. A file lists each thread's in that order, as a rule.
+Operators in_nesting_order(const std::deque<TorchOperator>& operators) {
+  std::map<std::int64_t, Operators> by_thread;
+  for (const TorchOperator& op : operators) by_thread[op.thread].push_back(&op);
+  const auto nesting = [](const TorchOperator* op) { return std::pair(op->start, -op->end); };
+  Operators ordered;
+  ordered.reserve(operators.size());
+  for (auto& [thread, ops] : by_thread) {
+    sort_by(ops, nesting);
+    ordered.insert(ordered.end(), ops.begin(), ops.end());
+  }
+  return ordered;
+}
+
 /// Each eager kernel with the innermost operator around its call, in the order of `operators`.
-std::vector<Launched> match_operators(Recording& recording, const std::vector<TorchOperator>& operators) {
+std::vector<Launched> match_operators(Recording& recording, const Operators& operators) {
   std::vector<Activity*> kernels;
   for (Activity& activity : recording.activities) {
     const Call* call = recording.call_of(activity);
@@ -93,22 +110,24 @@ std::vector<Launched> match_operators(Recording& recording, const std::vector<To
     const Call& call = *recording.call_of(*kernel);
     return std::pair(call.thread, call.start);
   };
-  std::ranges::stable_sort(kernels, {}, place);
+  sort_by(kernels, place);
 
   std::vector<Launched> launched;
-  std::vector<const TorchOperator*> open;
-  auto next = operators.begin();
+  std::vector<std::size_t> open;
+  std::size_t next = 0;
   for (Activity* kernel : kernels) {
     const Call& call = *recording.call_of(*kernel);
-    for (; next != operators.end() && std::pair(next->thread, next->start) <= place(kernel); ++next) {
-      open.push_back(&*next);
-    }
-    while (!open.empty() && (open.back()->thread != call.thread || open.back()->end < call.end)) {
-      open.pop_back();
-    }
+    const auto has_begun = [&](const TorchOperator* op) {
+      return std::pair(op->thread, op->start) <= place(kernel);
+    };
+    const auto holds_call = [&](const TorchOperator* op) {
+      return op->thread == call.thread && op->end >= call.end;
+    };
+    while (next < operators.size() && has_begun(operators[next])) open.push_back(next++);
+    while (!open.empty() && !holds_call(operators[open.back()])) open.pop_back();
     if (!open.empty()) launched.push_back({open.back(), kernel});
   }
-  std::ranges::stable_sort(launched, {}, &Launched::op);
+  sort_by(launched, &Launched::op);
   return launched;
 }
 
@@ -137,22 +156,22 @@ void share_work(Recording& recording, const TorchOperator& op, std::vector<Activ
 
 }  // namespace
 
-void attach_shapes(Recording& recording, std::vector<TorchOperator> operators) {
+void attach_shapes(Recording& recording, const std::deque<TorchOperator>& operators) {
   if (operators.empty()) return;
-  std::ranges::stable_sort(operators, {},
-                           [](const TorchOperator& op) { return std::tuple(op.thread, op.start, -op.end); });
+  const Operators ordered = in_nesting_order(operators);
   std::vector<KernelName> names;
   names.reserve(recording.names.size());
   for (const std::string& name : recording.names) names.push_back(read_kernel_name(name));
 
   WorkCache cache;
-  const std::vector<Launched> launched = match_operators(recording, operators);
+  const std::vector<Launched> launched = match_operators(recording, ordered);
+  recording.shape_work.reserve(launched.size());
   std::vector<Activity*> kernels;
   for (auto item = launched.begin(); item != launched.end();) {
-    const TorchOperator* op = item->op;
+    const std::size_t op = item->op;
     kernels.clear();
     for (; item != launched.end() && item->op == op; ++item) kernels.push_back(item->kernel);
-    share_work(recording, *op, kernels, names, cache);
+    share_work(recording, *ordered[op], kernels, names, cache);
   }
 }
 

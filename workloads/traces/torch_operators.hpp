@@ -1,8 +1,8 @@
 // Ties the kernels of a PyTorch trace to the operators that launched them, and so to their shapes.
 #pragma once
 
+#include <deque>
 #include <string_view>
-#include <vector>
 
 #include "workloads/traces/recording.hpp"
 
@@ -21,6 +21,6 @@ struct TorchOperator {
 
 /// Sets `Activity::shapes` for each kernel whose innermost operator has shapes that determine its work.
 /// `recording` must be finished.
-void attach_shapes(Recording& recording, std::vector<TorchOperator> operators);
+void attach_shapes(Recording& recording, const std::deque<TorchOperator>& operators);
 
 }  // namespace gpusim::traces
