@@ -9,7 +9,16 @@
 namespace gpusim {
 namespace {
 
-constexpr double least_efficiency = 0.01;
+using Range = std::optional<std::string_view>;
+
+/// The range that a constant should have been in, if it is not.
+Range range_missed(std::string_view name, double value) {
+  constexpr double least_efficiency = 0.01;
+  if (name.ends_with("efficiency") && (value < least_efficiency || value > 1)) return "from 0.01 to 1";
+  return name.ends_with("share") && value > 1 ? Range("from 0 to 1") : std::nullopt;
+}
+Range range_missed(std::string_view /*name*/, ByteRate rate) { return rate.value > 0 ? std::nullopt : Range("above 0"); }
+Range range_missed(std::string_view /*name*/, Time /*time*/) { return std::nullopt; }
 
 /// Calls `visit(group, name, member)` for each constant.
 template <class AnyLibrary, class Visit>
@@ -26,11 +35,12 @@ void for_each_constant(AnyLibrary& library, Visit visit) {
     visit(group, "hbm_efficiency", constants.hbm_efficiency);
   };
   visit("gemm", "startup", library.gemm.startup);
-  visit("gemm", "tile_time", library.gemm.tile_time);
+  visit("gemm", "first_load", library.gemm.first_load);
   visit("gemm", "k_step", library.gemm.k_step);
   visit("gemm", "reduction", library.gemm.reduction);
-  visit("gemm", "read_efficiency", library.gemm.read_efficiency);
-  visit("gemm", "write_efficiency", library.gemm.write_efficiency);
+  visit("gemm", "epilogue_bandwidth", library.gemm.epilogue_bandwidth);
+  visit("gemm", "hbm_efficiency", library.gemm.hbm_efficiency);
+  visit("gemm", "stall_share", library.gemm.stall_share);
   visit("gemm", "narrow_efficiency", library.gemm.narrow_efficiency);
   tensor_rate("gemm", library.gemm);
   attention("prefill", library.prefill);
@@ -68,16 +78,10 @@ std::vector<GpuKey> library_keys() {
 
 void check_library(const Gpu& gpu) {
   for_each_constant(gpu.library, [](std::string_view group, std::string_view name, const auto& member) {
-    if constexpr (std::is_same_v<decltype(member), const double&>) {
-      if (name.ends_with("efficiency") && (member < least_efficiency || member > 1)) {
-        throw ValueError(fmt::format("library.{}.{} is {}; it must be from {} to 1", group, name, member,
-                                     least_efficiency));
-      }
+    if (const auto range = range_missed(name, member)) {
+      throw ValueError(fmt::format("library.{}.{} must be {}", group, name, *range));
     }
   });
-  if (gpu.library.collective.block_bandwidth.value <= 0) {
-    throw ValueError("library.collective.block_bandwidth must be above 0");
-  }
 }
 
 }  // namespace gpusim

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t least_shapes = 20;
 constexpr double bound_margin = 1.005;
 
-/// Times are in microseconds.
+/// Times are in us, and rates in GB/s.
 struct Range {
   std::string key;
   double least = 0;
@@ -45,12 +45,8 @@ std::vector<Range> ranges_of(Family family, const Gpu& gpu) {
               {"library.streaming.round_trip", 0.1, 2},
               {"library.streaming.hbm_efficiency", 0.5, 1}};
     case Family::gemm:
-      return {{"library.gemm.startup", 0.1, 5},
-              {"library.gemm.tile_time", 0.05, 5},
-              {"library.gemm.k_step", 0.02, 1},
-              {"library.gemm.reduction", 0.2, 10},
-              {"library.gemm.read_efficiency", 0.5, 1},
-              {"library.gemm.write_efficiency", 0.4, 1},
+      return {{"library.gemm.startup", 0.1, 5}, {"library.gemm.k_step", 0.02, 1}, {"library.gemm.reduction", 0.2, 10},
+              {"library.gemm.epilogue_bandwidth", 5, 500}, {"library.gemm.hbm_efficiency", 0.5, 1}, {"library.gemm.stall_share", 0.01, 0.8},
               {"library.gemm.full_clock_sms", sms / 20, sms}};
     case Family::narrow_gemm:
       return {{"library.gemm.narrow_efficiency", 0.3, 1}};
@@ -76,15 +72,22 @@ GpuField field_of(Gpu& gpu, const std::string& key) {
       ->field(gpu);
 }
 
-double value_of(Gpu gpu, const std::string& key) {
+/// In the unit of its range.
+struct Reading {
+  double value = 0;
+  std::string_view unit{};
+};
+
+Reading read(Gpu gpu, const std::string& key) {
   const GpuField field = field_of(gpu, key);
-  const auto* const time = std::get_if<Time*>(&field);
-  return time != nullptr ? microseconds(**time) : *std::get<double*>(field);
+  if (const auto* time = std::get_if<Time*>(&field)) return {microseconds(**time), " us"};
+  if (const auto* rate = std::get_if<ByteRate*>(&field)) return {(*rate)->value / 1e9, " GB/s"};
+  return {*std::get<double*>(field)};
 }
 
 /// Three digits, which is all that the rows can tell.
-std::string text_of(Gpu gpu, const std::string& key, double value) {
-  return fmt::format("{:.3g}{}", value, std::holds_alternative<Time*>(field_of(gpu, key)) ? " us" : "");
+std::string text_of(const Gpu& gpu, const std::string& key, double value) {
+  return fmt::format("{:.3g}{}", value, read(gpu, key).unit);
 }
 
 Gpu with_values(Gpu gpu, const std::vector<Range>& ranges, const std::vector<double>& values) {
@@ -135,7 +138,7 @@ FamilyFit fit_family(Family family, const Split& split, Gpu& gpu, const Protocol
   const std::vector<Range> ranges = ranges_of(family, gpu);
   std::vector<Unknown> unknowns;
   for (const Range& range : ranges) {
-    const double value = value_of(gpu, range.key);
+    const double value = read(gpu, range.key).value;
     unknowns.push_back({value > 0 ? value : std::sqrt(range.least * range.most), range.least, range.most});
   }
   const auto errors = [&](const std::vector<double>& values) {
@@ -163,7 +166,7 @@ FamilyFit fit_family(Family family, const Split& split, Gpu& gpu, const Protocol
   for (std::size_t j = 0; j < ranges.size(); ++j) {
     const Range& range = ranges[j];
     fit.constants.push_back(
-        {range.key, text_of(gpu, range.key, value_of(before, range.key)), text_of(gpu, range.key, values[j]),
+        {range.key, text_of(gpu, range.key, read(before, range.key).value), text_of(gpu, range.key, values[j]),
          values[j] < range.least * bound_margin || values[j] * bound_margin > range.most});
   }
   return fit;

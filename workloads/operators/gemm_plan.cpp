@@ -76,21 +76,51 @@ Work main_loop(const GemmProblem& problem, const GemmPlan& plan, const Loads& lo
   const double share = sustained_share(library, std::min<std::int64_t>(blocks, problem.context.sms)) *
                        (is_narrow(problem.shape.dtype) ? library.narrow_efficiency : 1);
   Work work{.time = scaled(library.k_step, real(problem.k_steps)),
-            .hbm_bytes = loads.hbm / (tiles * library.read_efficiency)};
+            .hbm_bytes = loads.hbm / (tiles * library.hbm_efficiency)};
   work.l2_bytes = std::max(Bytes{}, loads.port / tiles - work.hbm_bytes);
   work.flops[problem.pipe] = {2.0 * plan.tile_m * plan.tile_n * real(problem.shape.k) / share};
   return work;
 }
 
-/// Moves the weights of the first stages ahead of the PDL wait.
-void prefetch_weights(BlockWork& block, double stages_share, double weights_share) {
-  const double moved = stages_share * weights_share;
-  block.prefetch = {.time = scaled(block.main.time, moved),
-                    .hbm_bytes = block.main.hbm_bytes * moved,
-                    .l2_bytes = block.main.l2_bytes * moved};
-  block.main.time -= block.prefetch.time;
-  block.main.hbm_bytes = block.main.hbm_bytes - block.prefetch.hbm_bytes;
-  block.main.l2_bytes = block.main.l2_bytes - block.prefetch.l2_bytes;
+/// Takes `share` of the loads out of `work`.
+Work take_loads(Work& work, double share) {
+  const Work taken{.hbm_bytes = work.hbm_bytes * share, .l2_bytes = work.l2_bytes * share};
+  work.hbm_bytes = work.hbm_bytes - taken.hbm_bytes;
+  work.l2_bytes = work.l2_bytes - taken.l2_bytes;
+  return taken;
+}
+
+/// What one whole tile costs.
+struct Tile {
+  Work loop;
+  double weights_share = 0;  // of its loads
+  double prefetched = 0;     // share of its loads that can go before the PDL wait: the first stages' weights
+  Bytes output;
+  Bytes partial_sums;
+};
+
+/// A block that does `share` of a tile.
+BlockWork block_of(const Tile& tile, double share, bool in_first_wave, bool in_last_wave, const Library::Gemm& library) {
+  BlockWork block{.main = tile.loop * share};
+  if (in_first_wave) {
+    const double early = std::min(tile.prefetched / share, tile.weights_share);
+    block.startup = library.startup;
+    block.prefetch = take_loads(block.main, early);
+    block.prefetch.time = scaled(block.main.time, early);
+    block.main.time -= block.prefetch.time;
+    block.fill.time = library.first_load;
+  }
+  block.fill.hbm_bytes = block.main.hbm_bytes * library.stall_share;
+  block.main.hbm_bytes = block.main.hbm_bytes - block.fill.hbm_bytes;
+
+  // The stores reach HBM during the next tile's main loop, if there is one.
+  (in_last_wave ? block.finish : block.main).hbm_bytes += tile.output * (share / library.hbm_efficiency);
+  if (share < 1) {
+    block.finish.time = library.reduction;
+    block.finish.l2_bytes = tile.partial_sums * 2;  // written, and read back
+  }
+  block.finish.time += (tile.output * share + block.finish.l2_bytes) / library.epilogue_bandwidth;
+  return block;
 }
 
 }  // namespace
@@ -120,37 +150,23 @@ GemmGrid gemm_grid(const GemmProblem& problem, const GemmPlan& plan) {
                     : left_over;
 
   const Loads loads = loads_of(problem, plan, grid);
-  const Work loop = main_loop(problem, plan, loads, tiles, before_last + last);
-  const Bytes stored = problem.operands.output / (tiles * library.write_efficiency);
-  const Bytes partial_sums{accumulator_bytes * problem.operands.rows * real(problem.shape.n) / tiles};
-
-  const auto block_for = [&](double share, bool is_first, bool is_last) {
-    BlockWork block{
-        .main = loop * share, .finish = {.time = library.tile_time}, .triggers_early = is_skinny(plan)};
-    // A tile's stores overlap the next tile's main loop, if there is one.
-    (is_last ? block.finish : block.main).hbm_bytes += stored * share;
-    if (share < 1) {
-      block.finish.time += library.reduction;
-      block.finish.l2_bytes = partial_sums * 2;  // written, and read back
-    }
-    if (!is_first) return block;
-    block.startup = library.startup;
-    if (problem.shape.weights) {
-      const double stage_bytes = k_step_bytes * (plan.tile_m + plan.tile_n);
-      const double stages = is_skinny(plan) ? std::floor(grid.footprint.shared_memory / stage_bytes) : 1;
-      prefetch_weights(block, std::min(1.0, stages / (real(problem.k_steps) * share)),
-                       loads.weights / loads.port);
-    }
-    return block;
-  };
+  const double stage_bytes = k_step_bytes * (plan.tile_m + plan.tile_n);
+  const double stages = is_skinny(plan) ? std::floor(grid.footprint.shared_memory / stage_bytes) : 1;
+  const double weights_share = problem.shape.weights ? loads.weights / loads.port : 0;
+  const Tile tile{.loop = main_loop(problem, plan, loads, tiles, before_last + last),
+                  .weights_share = weights_share,
+                  .prefetched = weights_share * stages / real(problem.k_steps),
+                  .output = problem.operands.output / tiles,
+                  .partial_sums = {accumulator_bytes * problem.operands.rows * real(problem.shape.n) / tiles}};
 
   const double share = 1.0 / plan.split_k;
-  if (before_last > 0) grid.groups[0] = {"first wave", grid.resident, block_for(share, true, false)};
+  if (before_last > 0) grid.groups[0] = {"first wave", grid.resident, block_of(tile, share, true, false, library)};
   if (before_last > grid.resident) {
-    grid.groups[1] = {"middle waves", before_last - grid.resident, block_for(share, false, false)};
+    grid.groups[1] = {"middle waves", before_last - grid.resident, block_of(tile, share, false, false, library)};
   }
   grid.groups[2] = {before_last > 0 ? "last wave" : "", last,
-                    block_for(share * real(left_over) / real(last), before_last == 0, true)};
+                    block_of(tile, share * real(left_over) / real(last), before_last == 0, true, library)};
+  for (BlockGroup& group : grid.groups) group.block.triggers_early = is_skinny(plan);
   return grid;
 }
 
