@@ -17,7 +17,9 @@ Range range_missed(std::string_view name, double value) {
   if (name.ends_with("efficiency") && (value < least_efficiency || value > 1)) return "from 0.01 to 1";
   return name.ends_with("share") && value > 1 ? Range("from 0 to 1") : std::nullopt;
 }
-Range range_missed(std::string_view /*name*/, ByteRate rate) { return rate.value > 0 ? std::nullopt : Range("above 0"); }
+Range range_missed(std::string_view /*name*/, ByteRate rate) {
+  return rate.value > 0 ? std::nullopt : Range("above 0");
+}
 Range range_missed(std::string_view /*name*/, Time /*time*/) { return std::nullopt; }
 
 /// Calls `visit(group, name, member)` for each constant.
@@ -35,7 +37,7 @@ void for_each_constant(AnyLibrary& library, Visit visit) {
     visit(group, "hbm_efficiency", constants.hbm_efficiency);
   };
   visit("gemm", "startup", library.gemm.startup);
-  visit("gemm", "first_load", library.gemm.first_load);
+  visit("gemm", "drain", library.gemm.drain);
   visit("gemm", "k_step", library.gemm.k_step);
   visit("gemm", "reduction", library.gemm.reduction);
   visit("gemm", "epilogue_bandwidth", library.gemm.epilogue_bandwidth);

@@ -19,14 +19,14 @@ struct TensorRate {
 /// Members mirror the `library.*` keys. The defaults are round figures for a GPU file that gives none.
 struct Library {
   struct Gemm : TensorRate {
-    Time startup = std::chrono::nanoseconds(800);     // before the first wave's PDL wait
-    Time first_load = std::chrono::nanoseconds(400);  // after that wait, until the input arrives
-    Time k_step = std::chrono::nanoseconds(80);       // least time for 128 bytes along K
-    Time reduction = std::chrono::microseconds(2);    // adding up the parts of a split tile
-    ByteRate epilogue_bandwidth{50e9};                // at which one block moves its results
-    double hbm_efficiency = 0.9;                      // share of the sustained bandwidth
-    double stall_share = 0.25;                        // of the loads from HBM, which the matrix pipe waits for
-    double narrow_efficiency = 0.85;                  // a further factor on tensor_efficiency, for 8 bits or fewer
+    Time startup = std::chrono::nanoseconds(800);   // before the first wave's PDL wait
+    Time drain = std::chrono::nanoseconds(400);     // until the last wave's stores have landed
+    Time k_step = std::chrono::nanoseconds(80);     // least time for 128 bytes along K
+    Time reduction = std::chrono::microseconds(2);  // adding up the parts of a split tile
+    ByteRate epilogue_bandwidth{50e9};              // at which one block moves its results
+    double hbm_efficiency = 0.9;                    // share of the sustained bandwidth
+    double stall_share = 0.25;                      // of the loads from HBM, which the matrix pipe waits for
+    double narrow_efficiency = 0.85;  // a further factor on tensor_efficiency, for 8 bits or fewer
   };
   struct Attention {
     Time startup = std::chrono::nanoseconds(500);    // before the first wave's PDL wait

@@ -12,6 +12,7 @@ std::vector<OptionSpec> measurement_options(const std::vector<OptionSpec>& more)
       {"column", "NAME", "the column of latencies, in microseconds (default: latency_us)"},
       {"durations", "", "the latencies are a profiler's durations, with no gap between kernels"},
       {"no-quantize", "", "an fp8, fp4 or int8 GEMM's latency does not include quantising its input"},
+      {"warm-copies", "N", "a GEMM was looped over N copies of its operands, which L2 keeps if they fit"},
       {"offset", "TIME",
        "what the benchmark adds to every row (default: 0; for attention, fitted up to 8us)"},
       {"json", "", "print JSON in place of text"}};
@@ -30,7 +31,9 @@ GpuSpec read_measured_gpu(const Options& options) {
 }
 
 Protocol read_protocol(const Options& options) {
-  Protocol protocol{.durations = options.has("durations"), .quantizes = !options.has("no-quantize")};
+  Protocol protocol{.durations = options.has("durations"),
+                    .quantizes = !options.has("no-quantize"),
+                    .warm_copies = options.integer("warm-copies", 0, most_operator_size).value_or(0)};
   if (const auto offset = options.value("offset")) {
     try {
       protocol.offset = from_seconds(value_in(parse_quantity(*offset), dimension::time));

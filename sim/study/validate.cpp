@@ -15,8 +15,12 @@ namespace {
 struct Lower {
   const OperatorContext& context;
   StreamingChoices choices;
+  std::int64_t warm_copies = 0;
 
-  LoweredOperator operator()(const GemmShape& shape) const { return lower_gemm(shape, context); }
+  LoweredOperator operator()(GemmShape shape) const {
+    shape.warm_copies = warm_copies;
+    return lower_gemm(shape, context);
+  }
   LoweredOperator operator()(const AttentionShape& shape) const { return lower_attention(shape, context); }
   LoweredOperator operator()(const ElementwiseShape& shape) const {
     return lower_elementwise(shape, context, choices);
@@ -33,7 +37,8 @@ Workload workload_of(const Measurement& row, const Gpu& gpu, const Protocol& pro
   workload.streams.push_back({.name = "main"});
   OperatorContext context{.gpu = gpu, .sms = gpu.sm.count};
   const auto add = [&](const MeasuredShape& shape) {
-    LoweredOperator lowered = std::visit(Lower{context, {.load_bytes = row.load_bytes}}, shape);
+    LoweredOperator lowered =
+        std::visit(Lower{context, {.load_bytes = row.load_bytes}, protocol.warm_copies}, shape);
     context.just_written = lowered.written;
     workload.ops.push_back({.name = row.label,
                             .body = std::make_shared<const Kernel>(std::move(lowered.kernel)),

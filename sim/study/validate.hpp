@@ -12,6 +12,7 @@ namespace gpusim {
 struct Protocol {
   bool durations = false;  // a profiler's start to end; otherwise one kernel's share of a replayed graph
   bool quantizes = true;   // a GEMM of a narrow type includes a kernel that converts its input from bf16
+  std::int64_t warm_copies = 0;  // as in GemmShape
   /// What the benchmark adds to every row. None: nothing, except to attention, where it is fitted.
   std::optional<Time> offset{};
 };

@@ -47,7 +47,9 @@ LoweredOperator lower_gemm(const GemmShape& shape, const OperatorContext& contex
                            const GemmChoices& choices) {
   check_library(context.gpu);
   const MatrixPipe pipe = matrix_pipe(shape.dtype, context.gpu);
-  const GemmProblem problem{shape, context, pipe.type, operands_of(shape), k_steps(shape)};
+  const Bytes looped = ideal_work(shape).hbm_bytes * real(shape.warm_copies);
+  const double warm_share = shape.warm_copies > 0 ? kept_in_l2(looped, context.gpu) : 0;
+  const GemmProblem problem{shape, context, pipe.type, operands_of(shape), k_steps(shape), warm_share};
   if (problem.operands.rows < 1 || shape.n < 1 || shape.k < 1) {
     throw ValueError("a matrix product needs at least one row, one column and one step along k");
   }

@@ -63,10 +63,11 @@ Loads loads_of(const GemmProblem& problem, const GemmPlan& plan, const GemmGrid&
       problem.operands.input / problem.shape.input_share * std::max(1.0, columns / sharers) + weights;
   if (gpu.l2.size.value <= 0) return {port, port, weights};
 
-  const Bytes cached = problem.operands.input * just_written_share(problem.operands.input, problem.context);
+  const GemmOperands& operands = problem.operands;
+  const Bytes cached = operands.input * just_written_share(operands.input, problem.context);
   const double passes = hbm_passes(problem, plan, real(grid.tiles), real(grid.resident));
-  return {port, std::min(port, (problem.operands.input + problem.operands.weights) * passes - cached),
-          weights};
+  const Bytes hbm = std::min(port, (operands.input + operands.weights) * passes - cached);
+  return {port, hbm * (1 - problem.warm_share), weights};
 }
 
 /// The main loop of one whole tile.
@@ -95,12 +96,14 @@ struct Tile {
   Work loop;
   double weights_share = 0;  // of its loads
   double prefetched = 0;     // share of its loads that can go before the PDL wait: the first stages' weights
+  Work stores;
   Bytes output;
   Bytes partial_sums;
 };
 
 /// A block that does `share` of a tile.
-BlockWork block_of(const Tile& tile, double share, bool in_first_wave, bool in_last_wave, const Library::Gemm& library) {
+BlockWork block_of(const Tile& tile, double share, bool in_first_wave, bool in_last_wave,
+                   const Library::Gemm& library) {
   BlockWork block{.main = tile.loop * share};
   if (in_first_wave) {
     const double early = std::min(tile.prefetched / share, tile.weights_share);
@@ -108,18 +111,19 @@ BlockWork block_of(const Tile& tile, double share, bool in_first_wave, bool in_l
     block.prefetch = take_loads(block.main, early);
     block.prefetch.time = scaled(block.main.time, early);
     block.main.time -= block.prefetch.time;
-    block.fill.time = library.first_load;
   }
   block.fill.hbm_bytes = block.main.hbm_bytes * library.stall_share;
   block.main.hbm_bytes = block.main.hbm_bytes - block.fill.hbm_bytes;
 
   // The stores reach HBM during the next tile's main loop, if there is one.
-  (in_last_wave ? block.finish : block.main).hbm_bytes += tile.output * (share / library.hbm_efficiency);
+  (in_last_wave ? block.finish : block.main) += tile.stores * share;
+  if (in_last_wave) block.finish.time = library.drain;
+  block.finish.time += tile.output * share / library.epilogue_bandwidth;
   if (share < 1) {
-    block.finish.time = library.reduction;
-    block.finish.l2_bytes = tile.partial_sums * 2;  // written, and read back
+    const Bytes exchanged = tile.partial_sums * 2;  // written, and read back
+    block.finish +=
+        {.time = library.reduction + exchanged / library.epilogue_bandwidth, .l2_bytes = exchanged};
   }
-  block.finish.time += (tile.output * share + block.finish.l2_bytes) / library.epilogue_bandwidth;
   return block;
 }
 
@@ -153,16 +157,22 @@ GemmGrid gemm_grid(const GemmProblem& problem, const GemmPlan& plan) {
   const double stage_bytes = k_step_bytes * (plan.tile_m + plan.tile_n);
   const double stages = is_skinny(plan) ? std::floor(grid.footprint.shared_memory / stage_bytes) : 1;
   const double weights_share = problem.shape.weights ? loads.weights / loads.port : 0;
-  const Tile tile{.loop = main_loop(problem, plan, loads, tiles, before_last + last),
-                  .weights_share = weights_share,
-                  .prefetched = weights_share * stages / real(problem.k_steps),
-                  .output = problem.operands.output / tiles,
-                  .partial_sums = {accumulator_bytes * problem.operands.rows * real(problem.shape.n) / tiles}};
+  const Bytes output = problem.operands.output / tiles;
+  const Tile tile{
+      .loop = main_loop(problem, plan, loads, tiles, before_last + last),
+      .weights_share = weights_share,
+      .prefetched = weights_share * stages / real(problem.k_steps),
+      .stores = {.hbm_bytes = output * ((1 - problem.warm_share) / library.hbm_efficiency),
+                 .l2_bytes = output * problem.warm_share},
+      .output = output,
+      .partial_sums = {accumulator_bytes * problem.operands.rows * real(problem.shape.n) / tiles}};
 
   const double share = 1.0 / plan.split_k;
-  if (before_last > 0) grid.groups[0] = {"first wave", grid.resident, block_of(tile, share, true, false, library)};
+  if (before_last > 0)
+    grid.groups[0] = {"first wave", grid.resident, block_of(tile, share, true, false, library)};
   if (before_last > grid.resident) {
-    grid.groups[1] = {"middle waves", before_last - grid.resident, block_of(tile, share, false, false, library)};
+    grid.groups[1] = {"middle waves", before_last - grid.resident,
+                      block_of(tile, share, false, false, library)};
   }
   grid.groups[2] = {before_last > 0 ? "last wave" : "", last,
                     block_of(tile, share * real(left_over) / real(last), before_last == 0, true, library)};

@@ -32,6 +32,7 @@ struct GemmProblem {
   FlopType pipe;
   GemmOperands operands;
   std::int64_t k_steps;
+  double warm_share;  // of the operands, which never leaves L2
 };
 
 /// Alike blocks that run one after another in the grid.

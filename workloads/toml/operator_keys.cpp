@@ -78,6 +78,7 @@ LoweredOperator read_gemm(Fields& fields, const OperatorContext& context) {
   shape.dtype = dtype(fields);
   shape.out_dtype = optional_type(fields, "out_dtype");
   shape.weights = fields.flag("weights").value_or(shape.batch == 1);
+  shape.warm_copies = fields.integer("warm_copies", 0, most_operator_size).value_or(0);
   return lower_gemm(shape, context, gemm_choices(fields));
 }
 
