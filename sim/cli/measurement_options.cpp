@@ -12,7 +12,7 @@ std::vector<OptionSpec> measurement_options(const std::vector<OptionSpec>& more)
       {"column", "NAME", "the column of latencies, in microseconds (default: latency_us)"},
       {"durations", "", "the latencies are a profiler's durations, with no gap between kernels"},
       {"no-quantize", "", "an fp8, fp4 or int8 GEMM's latency does not include quantising its input"},
-      {"warm-copies", "N", "a GEMM was looped over N copies of its operands, which L2 keeps if they fit"},
+      {"warm-copies", "N", "a GEMM was looped over N copies of its weights, with no flush of L2"},
       {"offset", "TIME",
        "what the benchmark adds to every row (default: 0; for attention, fitted up to 8us)"},
       {"json", "", "print JSON in place of text"}};

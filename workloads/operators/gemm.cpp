@@ -47,10 +47,11 @@ LoweredOperator lower_gemm(const GemmShape& shape, const OperatorContext& contex
                            const GemmChoices& choices) {
   check_library(context.gpu);
   const MatrixPipe pipe = matrix_pipe(shape.dtype, context.gpu);
-  const Bytes looped = ideal_work(shape).hbm_bytes * real(shape.warm_copies);
+  const GemmOperands operands = operands_of(shape);
+  const Bytes looped = operands.input + operands.output + operands.weights * real(shape.warm_copies);
   const double warm_share = shape.warm_copies > 0 ? kept_in_l2(looped, context.gpu) : 0;
-  const GemmProblem problem{shape, context, pipe.type, operands_of(shape), k_steps(shape), warm_share};
-  if (problem.operands.rows < 1 || shape.n < 1 || shape.k < 1) {
+  const GemmProblem problem{shape, context, pipe.type, operands, k_steps(shape), warm_share};
+  if (operands.rows < 1 || shape.n < 1 || shape.k < 1) {
     throw ValueError("a matrix product needs at least one row, one column and one step along k");
   }
   const GemmPlan plan = choose_gemm_plan(problem, choices);
@@ -62,7 +63,7 @@ LoweredOperator lower_gemm(const GemmShape& shape, const OperatorContext& contex
     add_blocks(kernel, std::string(group.name), group.count, group.block, position, context);
     position.first += group.count;
   }
-  return {std::move(kernel), problem.operands.output, pipe.warning};
+  return {std::move(kernel), operands.output, pipe.warning};
 }
 
 }  // namespace gpusim

@@ -22,7 +22,8 @@ struct GemmShape {
   bool weights = true;  // no earlier kernel writes [k, n], so it may be loaded before the PDL wait
   /// Bytes of the first operand that reach memory, over those of [m, k]. Below 1 for a convolution.
   double input_share = 1;
-  /// If above 0, the call is one of a loop over so many copies of its operands, which stay in L2 if they fit.
+  /// If above 0, the call is one of a loop over so many copies of [k, n]. All operands stay in L2 if they
+  /// fit.
   std::int64_t warm_copies = 0;
 };
 
