@@ -22,6 +22,13 @@ struct SmSpace {
   int registers = 0;
   int shared_memory = 0;
   int blocks = 0;
+
+  void add(const SmSpace& other, int times) {
+    warps += times * other.warps;
+    registers += times * other.registers;
+    shared_memory += times * other.shared_memory;
+    blocks += times * other.blocks;
+  }
 };
 
 enum class OccupancyLimit { warps, registers, shared_memory, blocks };

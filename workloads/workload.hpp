@@ -116,6 +116,7 @@ struct SmRange {
   int count = 0;
 
   int end() const { return first + count; }
+  bool overlaps(const SmRange& other) const { return first < other.end() && other.first < end(); }
   friend auto operator<=>(const SmRange&, const SmRange&) = default;
 };
 

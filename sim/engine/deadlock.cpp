@@ -1,0 +1,116 @@
+// Groups the resident blocks by what they wait for, and explains each kernel that is still in line.
+#include "sim/engine/deadlock.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "hw/io/text.hpp"
+
+namespace gpusim::engine {
+namespace {
+
+constexpr std::size_t most_named = 4;
+
+std::string first_few(std::vector<std::string> items) {
+  if (items.size() > most_named) {
+    items.resize(most_named);
+    items.emplace_back("...");
+  }
+  return join(items, ", ");
+}
+
+std::string count_of_blocks(std::int64_t count) {
+  return fmt::format("{} block{}", count, count == 1 ? "" : "s");
+}
+
+struct Group {
+  std::int64_t blocks = 0;
+  std::vector<SmRange> sms;
+
+  void add(SmRange range, int per_sm) {
+    blocks += std::int64_t{per_sm} * range.count;
+    if (sms.empty() || sms.back().end() < range.first) sms.push_back(range);
+    sms.back().count = range.end() - sms.back().first;
+  }
+
+  std::string place() const {
+    std::vector<std::string> parts;
+    parts.reserve(sms.size());
+    for (const SmRange& range : sms) {
+      parts.push_back(range.count == 1 ? std::to_string(range.first)
+                                       : fmt::format("{}-{}", range.first, range.end() - 1));
+    }
+    return (sms.size() == 1 && sms[0].count == 1 ? "SM " : "SMs ") + first_few(parts);
+  }
+};
+
+std::vector<std::string> describe_waiters(const Context& in, const Steps& steps) {
+  std::map<std::pair<OpId, std::string>, Group> groups;
+  in.sms.for_each_in({0, in.gpu.sm.count}, [&](const SmRun& run) {
+    for (const Cohort& cohort : run.cohorts) {
+      const bool idle = cohort.state == Cohort::State::idle;
+      groups[{cohort.op, idle ? "a task to become ready" : steps.describe_wait(cohort)}].add(run.sms,
+                                                                                             cohort.per_sm);
+    }
+  });
+  std::vector<std::string> lines;
+  lines.reserve(groups.size());
+  for (const auto& [key, group] : groups) {
+    lines.push_back(fmt::format("{} of {} on {} wait{} for {}", count_of_blocks(group.blocks),
+                                quote(in.workload.ops[key.first].name), group.place(),
+                                group.blocks == 1 ? "s" : "", key.second));
+  }
+  return lines;
+}
+
+/// What the SMs lack for one more block of the head of the line, and who holds it.
+std::string describe_shortage(const Context& in, const Grid& grid) {
+  std::map<OccupancyLimit, int> lacking;  // SMs
+  std::map<OpId, std::string> holders;
+  in.sms.for_each_in(grid.sms, [&](const SmRun& run) {
+    const OccupancyLimit limit = run.free.shared_memory < grid.block.shared_memory
+                                     ? OccupancyLimit::shared_memory
+                                 : run.free.warps < grid.block.warps   ? OccupancyLimit::warps
+                                 : run.free.blocks < grid.block.blocks ? OccupancyLimit::blocks
+                                                                       : OccupancyLimit::registers;
+    lacking[limit] += run.sms.count;
+    for (const Cohort& cohort : run.cohorts) holders[cohort.op] = quote(in.workload.ops[cohort.op].name);
+  });
+  std::vector<std::string> shortages;
+  shortages.reserve(lacking.size());
+  for (const auto& [limit, sms] : lacking)
+    shortages.push_back(fmt::format("{} on {} SM{}", name_of(limit), sms, sms == 1 ? "" : "s"));
+  std::vector<std::string> names;
+  names.reserve(holders.size());
+  for (const auto& holder : holders) names.push_back(holder.second);
+  return fmt::format("the waiting blocks of {} leave no room (short of {})", first_few(names),
+                     join(shortages, ", "));
+}
+
+std::string why_unplaced(const Context& in, const Scheduler& scheduler, const Grid& grid) {
+  for (const Grid* ahead : scheduler.line()) {
+    if (ahead == &grid) break;
+    if (ahead->sms.overlaps(grid.sms))
+      return "it is in line behind " + quote(in.workload.ops[ahead->op].name);
+  }
+  if (!grid.started() && scheduler.resident_kernels() == most_resident_kernels) {
+    return fmt::format("{} kernels are resident, which is the most", most_resident_kernels);
+  }
+  return describe_shortage(in, grid);
+}
+
+}  // namespace
+
+Deadlock describe_deadlock(const Context& context, const Scheduler& scheduler, const Steps& steps) {
+  Deadlock deadlock{context.sms.now(), describe_waiters(context, steps), {}};
+  for (std::string& line : context.launches.describe_stalls()) deadlock.waiting.push_back(std::move(line));
+  for (const Grid* grid : scheduler.line()) {
+    deadlock.unplaced.push_back(
+        fmt::format("{} cannot place {} of its {}: {}", quote(context.workload.ops[grid->op].name),
+                    grid->unplaced, count_of_blocks(grid->blocks), why_unplaced(context, scheduler, *grid)));
+  }
+  return deadlock;
+}
+
+}  // namespace gpusim::engine

@@ -1,0 +1,237 @@
+// Only the head of the line places blocks. Free workers take tasks by the same most-room rule that placed
+// them.
+#include "sim/engine/scheduler.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace gpusim::engine {
+namespace {
+
+using State = Cohort::State;
+
+int room_on(const SmRun& run, const Grid& grid) {
+  int room = grid.occupancy;
+  for (const Cohort& cohort : run.cohorts) room -= cohort.op == grid.op ? cohort.per_sm : 0;
+  const auto limit = [&](int free, int need) {
+    if (free < room * need) room = free / need;
+  };
+  limit(run.free.blocks, grid.block.blocks);
+  limit(run.free.warps, grid.block.warps);
+  limit(run.free.registers, grid.block.registers);
+  limit(run.free.shared_memory, grid.block.shared_memory);
+  return room;
+}
+
+bool is_idle_worker(const Cohort& cohort, const Grid& grid) {
+  return cohort.op == grid.op && cohort.state == State::idle;
+}
+
+int idle_workers_on(const SmRun& run, const Grid& grid) {
+  int idle = 0;
+  for (const Cohort& cohort : run.cohorts) idle += is_idle_worker(cohort, grid) ? cohort.per_sm : 0;
+  return idle;
+}
+
+/// The next task and block to hand out, if any is on offer.
+std::optional<std::pair<TaskId, std::int64_t>> next_instance(const Grid& grid) {
+  if (grid.kernel->schedule == Schedule::dynamic)
+    return grid.ready.empty() ? std::nullopt : std::optional(grid.ready.top());
+  return grid.untaken == 0 ? std::nullopt : std::optional(std::pair(grid.next_task, grid.next_block));
+}
+
+std::int64_t alike_instances(const Grid& grid) {
+  const auto next = next_instance(grid);
+  if (!next) return 0;
+  const Task& task = grid.kernel->tasks[next->first];
+  return is_numbered(task) ? 1 : task.count - next->second;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const Context& context, std::vector<SmRange> stream_sms, Steps& steps)
+    : in_(context), stream_sms_(std::move(stream_sms)), steps_(steps) {}
+
+void Scheduler::add(OpId op) {
+  const Op& launch = in_.workload.ops[op];
+  const Kernel& kernel = *launch.kernel();
+  Grid& grid = *(in_.grids[op] = std::make_unique<Grid>());
+  grid.op = op;
+  grid.kernel = &kernel;
+  grid.priority = in_.workload.streams[launch.stream].priority;
+  grid.sms = stream_sms_[launch.stream];
+  grid.block = block_space(in_.gpu.compute_capability, kernel.footprint);
+  grid.occupancy = occupancy(in_.gpu.compute_capability, kernel.footprint).blocks_per_sm;
+  grid.blocks = grid.unplaced = grid.untriggered = grid_blocks(kernel);
+  grid.untaken = task_instances(kernel);
+  grid.primaries.value = launch.pdl == Pdl::no_wait || in_.launches.primaries_complete(op) ? 1 : 0;
+  if (kernel.schedule == Schedule::fixed) {
+    grid.first_instance.push_back(0);
+    for (const Task& task : kernel.tasks)
+      grid.first_instance.push_back(grid.first_instance.back() + task.count);
+  }
+  for (TaskId task = 0; kernel.schedule == Schedule::dynamic && task < kernel.tasks.size(); ++task) {
+    if (steps_.is_ready(op, task)) grid.ready.emplace(task, 0);
+  }
+
+  const auto rank = [&](const Grid* any) {
+    return std::tuple(any->priority, in_.results[any->op].ready, any->op);
+  };
+  line_.insert(std::upper_bound(line_.begin(), line_.end(), &grid,
+                                [&](const Grid* a, const Grid* b) { return rank(a) < rank(b); }),
+               &grid);
+}
+
+void Scheduler::retire_ended() {
+  for (const OpId op : steps_.ended()) {
+    std::erase(pools_, in_.grids[op].get());
+    in_.grids[op].reset();
+    --resident_kernels_;
+  }
+  steps_.ended().clear();
+}
+
+bool Scheduler::dispatch() {
+  if (!steps_.ended().empty()) retire_ended();
+  for (Grid* pool : pools_) {
+    if (pool->idle > 0 && assign_tasks(*pool)) return true;
+  }
+  claimed_.clear();
+  for (auto place_in_line = line_.begin(); place_in_line != line_.end(); ++place_in_line) {
+    Grid& grid = **place_in_line;
+    const bool behind =
+        std::any_of(claimed_.begin(), claimed_.end(), [&](SmRange sms) { return sms.overlaps(grid.sms); });
+    if (behind || (!grid.started() && resident_kernels_ == most_resident_kernels)) {
+      grid.full_since.reset();  // it will not see the exits of this instant
+    } else if (place(grid)) {
+      if (grid.unplaced == 0) line_.erase(place_in_line);
+      return true;
+    }
+    if (claimed_.empty() || claimed_.back() != grid.sms) claimed_.push_back(grid.sms);
+  }
+  return false;
+}
+
+template <class Room>
+void Scheduler::collect_offers(SmRange sms, bool only_touched, Room room) {
+  offers_.clear();
+  const auto consider = [&](SmRun& run) {
+    if (const int offered = room(run); offered > 0) offers_.push_back({&run, offered});
+  };
+  if (!only_touched) return in_.sms.for_each_in(sms, consider);
+  in_.sms.sort_touched();
+  for (SmRun* run : in_.sms.touched()) {
+    if (run->sms.overlaps(sms)) consider(*run);
+  }
+}
+
+bool Scheduler::place(Grid& grid) {
+  if (grid.full_since == steps_.exits()) return false;
+  collect_offers(grid.sms, grid.full_since.has_value(), [&](const SmRun& run) { return room_on(run, grid); });
+  grid.full_since = steps_.exits();
+  if (offers_.empty()) return false;
+
+  const Time now = in_.sms.now();
+  OpResult& result = in_.results[grid.op];
+  steps_.count_stall(grid);
+  if (!grid.started()) {
+    result.start = now;
+    ++resident_kernels_;
+    if (grid.has_pool()) pools_.push_back(&grid);
+  }
+  const auto alike = [&]() -> std::int64_t {
+    if (grid.kernel->schedule == Schedule::blocks) return alike_instances(grid);
+    return grid.has_pool() ? grid.unplaced : std::min<std::int64_t>(grid.unplaced, 1);
+  };
+  deal(offers_, in_.sms, alike, [&](SmRun& run, int per_sm) { place_on(grid, run, per_sm); });
+  grid.peak = std::max(grid.peak, grid.resident);
+  if (grid.unplaced == 0) {
+    grid.in_tail = grid.resident < grid.peak;
+    result.tail_start = now;
+    in_.launches.on_placed(grid.op, now);
+  }
+  return true;
+}
+
+void Scheduler::place_on(Grid& grid, SmRun& run, int per_sm) {
+  const std::int64_t blocks = std::int64_t{per_sm} * run.sms.count;
+  Cohort& cohort = run.cohorts.emplace_back();
+  cohort.op = grid.op;
+  cohort.per_sm = per_sm;
+  if (grid.has_pool()) {
+    cohort.make_idle();
+    grid.idle += blocks;
+  } else if (grid.kernel->schedule == Schedule::fixed) {
+    cohort.numbered = true;
+    steps_.begin_instance(grid, run, cohort, grid.blocks - grid.unplaced);
+  } else {
+    take_tasks(grid, run, cohort);
+  }
+  run.free.add(grid.block, -per_sm);
+  grid.unplaced -= blocks;
+  grid.resident += blocks;
+}
+
+void Scheduler::take_tasks(Grid& grid, SmRun& run, Cohort& cohort) {
+  const std::int64_t blocks = std::int64_t{cohort.per_sm} * run.sms.count;
+  const auto [id, block] = *next_instance(grid);
+  const Task& task = grid.kernel->tasks[id];
+  cohort.numbered = is_numbered(task);
+  steps_.begin_task(grid, run, cohort, id, block);
+  grid.untaken -= blocks;
+  const bool used_up = block + blocks == task.count;
+  if (grid.kernel->schedule == Schedule::dynamic) {
+    grid.ready.pop();
+    if (!used_up) grid.ready.emplace(id, block + blocks);
+  } else {
+    grid.next_task = used_up ? id + 1 : id;
+    grid.next_block = used_up ? 0 : block + blocks;
+  }
+}
+
+/// Most often the only idle workers are those that have just ended a task.
+void Scheduler::find_idle_workers(const Grid& grid) {
+  const auto idle = [&](const SmRun& run) { return idle_workers_on(run, grid); };
+  collect_offers(grid.sms, true, idle);
+  std::int64_t found = 0;
+  for (const Offer& offer : offers_) found += std::int64_t{offer.room} * offer.run->sms.count;
+  if (found < grid.idle) collect_offers(grid.sms, false, idle);
+}
+
+bool Scheduler::assign_tasks(Grid& grid) {
+  if (grid.untaken > 0 && !next_instance(grid)) return false;
+  find_idle_workers(grid);
+  if (grid.untaken > 0) {
+    deal(
+        offers_, in_.sms, [&] { return alike_instances(grid); },
+        [&](SmRun& run, int per_sm) { assign_on(grid, run, per_sm); });
+    return true;
+  }
+  for (const Offer& offer : offers_) {
+    in_.sms.mark_stepping(*offer.run);
+    for (Cohort& cohort : offer.run->cohorts) {
+      if (is_idle_worker(cohort, grid)) cohort.state = State::leaving;
+    }
+  }
+  grid.idle = 0;
+  return true;
+}
+
+/// Idle workers form up to two cohorts: those that have triggered, and those that have not.
+void Scheduler::assign_on(Grid& grid, SmRun& run, int per_sm) {
+  grid.idle -= std::int64_t{per_sm} * run.sms.count;
+  for (std::size_t i = 0; per_sm > 0; ++i) {
+    if (!is_idle_worker(run.cohorts[i], grid)) continue;
+    std::size_t taker = i;
+    if (run.cohorts[i].per_sm > per_sm) {
+      taker = run.cohorts.size();
+      run.cohorts.push_back(run.cohorts[i]);
+      run.cohorts[i].per_sm -= per_sm;
+      run.cohorts[taker].per_sm = per_sm;
+    }
+    per_sm -= run.cohorts[taker].per_sm;
+    take_tasks(grid, run, run.cohorts[taker]);
+  }
+}
+
+}  // namespace gpusim::engine

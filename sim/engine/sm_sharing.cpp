@@ -1,0 +1,168 @@
+// Each resource r has a water level m[r]: the largest share of it that any block gets. A block i runs at
+//
+//     x[i] = min(1 / time[i],  cap / measure[i],  min over r of m[r] / busy[i][r])
+//
+// and each level is either unlimited, or such that the sum of per_sm[i] * x[i] * busy[i][r] is 1.
+// `cap` lies just above the memory's level, so that what memory denies a block is left to its neighbours.
+#include "sim/engine/sm_sharing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpusim::engine {
+namespace {
+
+constexpr double headroom = 1.01;  // of the cap over the memory's level
+constexpr double least_use =
+    0.985;                        // of its ceiling that a block may draw before the rest is shared out again
+constexpr double settled = 1e-3;  // a change of level that counts as none
+constexpr int most_passes = 64;
+constexpr std::size_t most_shares = 32;  // no SM holds more blocks, and transfers never crowd one
+
+Cause cause_of(std::size_t resource) { return resource == port_resource ? Cause::sm_port : Cause::compute; }
+
+void share_alone(Share& share) {
+  const PerResource& busy = share.demand.busy;
+  const auto* busiest = std::max_element(busy.begin(), busy.end());
+  const double time = *busiest * share.per_sm;
+  const bool full = time * share.demand.fastest >= 1;
+  share.ceiling = full ? 1 / time : share.demand.fastest;
+  share.bound = full ? cause_of(static_cast<std::size_t>(busiest - busy.begin())) : Cause::latency;
+}
+
+bool is_capped(const Share& share, double cap) { return share.demand.fastest * share.measure > cap; }
+
+/// For an SM that has more than one kind of block, and too little of some resource for them all.
+class CrowdedSm {
+ public:
+  CrowdedSm(std::span<Share* const> shares, double cap) : shares_(shares), cap_(cap) {}
+
+  void add_scarce(std::size_t resource) {
+    std::fill_n(allowed_[scarce_count_].begin(), shares_.size(), unlimited);
+    levels_[scarce_count_] = unlimited;
+    scarce_[scarce_count_++] = resource;
+  }
+
+  Window solve() {
+    for (Share* share : shares_)
+      share->ceiling = is_capped(*share, cap_) ? cap_ / share->measure : share->demand.fastest;
+    // Filling one resource unsettles the others, so go round until none moves. Then let levels only fall:
+    // that last round cannot overload a resource that it has already passed.
+    std::size_t unmoved = 0;
+    for (std::size_t turn = 0; unmoved < scarce_count_ && turn < most_passes * scarce_count_; ++turn) {
+      const std::size_t k = turn % scarce_count_;
+      const double before = levels_[k];
+      set_level(k, fill(k));
+      const bool moved = levels_[k] < before * (1 - settled) || levels_[k] > before * (1 + settled);
+      unmoved = moved ? 1 : unmoved + 1;
+    }
+    for (std::size_t k = 0; k < scarce_count_ && scarce_count_ > 1; ++k)
+      set_level(k, std::min(levels_[k], fill(k)));
+    return finish();
+  }
+
+ private:
+  /// The level of the k-th scarce resource, with the other levels as they stand.
+  double fill(std::size_t k) const {
+    std::array<double, most_shares> wants;
+    double wanted = 0;
+    for (std::size_t i = 0; i < shares_.size(); ++i) {
+      double rate = shares_[i]->ceiling;
+      for (std::size_t other = 0; other < scarce_count_; ++other) {
+        if (other != k) rate = std::min(rate, allowed_[other][i]);
+      }
+      wants[i] = rate * shares_[i]->demand.busy[scarce_[k]];
+      wanted += wants[i] * shares_[i]->per_sm;
+    }
+    if (wanted <= 1) return unlimited;
+    for (double level = 0;;) {  // rises, as light users drop out, until it stands
+      double left = 1;
+      int heavy = 0;
+      for (std::size_t i = 0; i < shares_.size(); ++i) {
+        const bool light = wants[i] <= level;
+        left -= light ? wants[i] * shares_[i]->per_sm : 0;
+        heavy += light ? 0 : shares_[i]->per_sm;
+      }
+      if (heavy == 0 || left <= level * heavy * (1 + 1e-14)) return level;
+      level = left / heavy;
+    }
+  }
+
+  void set_level(std::size_t k, double level) {
+    levels_[k] = level;
+    for (std::size_t i = 0; i < shares_.size(); ++i) {
+      const double busy = shares_[i]->demand.busy[scarce_[k]];
+      allowed_[k][i] = busy > 0 ? level / busy : unlimited;
+    }
+  }
+
+  Window finish() const {
+    Window fair;
+    for (std::size_t i = 0; i < shares_.size(); ++i) {
+      Share& share = *shares_[i];
+      share.bound = Cause::latency;
+      bool crowds_others = false;
+      for (std::size_t k = 0; k < scarce_count_; ++k) {
+        crowds_others = crowds_others || allowed_[k][i] < unlimited;
+        if (allowed_[k][i] > share.ceiling) continue;
+        share.ceiling = allowed_[k][i];
+        share.bound = cause_of(scarce_[k]);
+      }
+      if (share.bound == Cause::latency && is_capped(share, cap_)) fair.high = cap_;
+      if (crowds_others) fair.low = std::max(fair.low, least_use * share.ceiling * share.measure);
+    }
+    return fair;
+  }
+
+  std::span<Share* const> shares_;
+  double cap_;
+  std::size_t scarce_count_ = 0;
+  std::array<std::size_t, port_resource + 1> scarce_;
+  PerResource levels_;
+  std::array<std::array<double, most_shares>, port_resource + 1>
+      allowed_;  // rates, by scarce resource and share
+};
+
+}  // namespace
+
+Window share_sm(std::span<Share* const> shares, double level) {
+  if (shares.size() == 1) {
+    share_alone(*shares[0]);
+    return {};
+  }
+
+  // The use of each resource is fixed + cap * slope.
+  const double cap = level * headroom;
+  PerResource fixed{};
+  PerResource slope{};
+  for (const Share* share : shares) {
+    const bool capped = is_capped(*share, cap);
+    PerResource& sum = capped ? slope : fixed;
+    const double factor = capped ? share->per_sm / share->measure : share->per_sm * share->demand.fastest;
+    for (std::size_t r = 0; r < sum.size(); ++r) sum[r] += factor * share->demand.busy[r];
+  }
+
+  CrowdedSm crowded(shares, cap);
+  bool any_scarce = false;
+  double highest_cap = unlimited;
+  for (std::size_t r = 0; r < fixed.size(); ++r) {
+    const double full_at = slope[r] > 0 ? (1 - fixed[r]) / slope[r] : unlimited;
+    highest_cap = std::min(highest_cap, full_at);
+    if (fixed[r] <= 1 && full_at >= cap) continue;
+    crowded.add_scarce(r);
+    any_scarce = true;
+  }
+  if (any_scarce) return crowded.solve();
+
+  // Nothing here is full, so the cap can rise until something would be.
+  Window fair;
+  for (Share* share : shares) {
+    const bool capped = is_capped(*share, highest_cap);
+    share->ceiling = capped ? highest_cap / share->measure : share->demand.fastest;
+    share->bound = Cause::latency;
+    if (capped) fair.high = highest_cap;
+  }
+  return fair;
+}
+
+}  // namespace gpusim::engine

@@ -1,0 +1,87 @@
+// Takes blocks through their steps: work, waits, signals, triggers, and the exit.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "sim/engine/demands.hpp"
+#include "sim/engine/grid.hpp"
+#include "sim/engine/launches.hpp"
+#include "sim/engine/task_graph.hpp"
+
+namespace gpusim::engine {
+
+/// What the parts of the engine have in common.
+struct Context {
+  const Gpu& gpu;
+  const Workload& workload;
+  Listener* listener;
+  EventQueue& events;
+  std::vector<OpResult>& results;
+  Launches& launches;
+  SpanLog& log;
+  SmArray& sms;
+  Grids& grids;
+};
+
+/// Whether the blocks of `task` differ by their numbers.
+bool is_numbered(const Task& task);
+
+class Steps {
+ public:
+  explicit Steps(const Context& context);
+
+  /// Takes every cohort of the run as far as it gets at this instant.
+  void step(SmRun& run);
+
+  /// Gives fresh blocks, or workers without a task, a task to begin at the next `step`.
+  void begin_task(Grid& grid, SmRun& run, Cohort& cohort, TaskId task, std::int64_t block);
+  /// Under Schedule::fixed: begins the instance with this number, or leaves if there is none.
+  void begin_instance(Grid& grid, SmRun& run, Cohort& cohort, std::int64_t instance);
+
+  /// Call it before any of a grid's counts of blocks changes.
+  void count_stall(Grid& grid) {
+    if (grid.working == 0 && grid.started()) add_stall(grid);
+    grid.counts_since = in_.sms.now();
+  }
+
+  void handle(const PrimariesComplete& event);
+  void handle(const SignalsVisible& event);
+  void handle(const TaskReady& event);
+
+  bool is_ready(OpId op, TaskId task);
+  /// How many times blocks have left their SMs.
+  std::uint64_t exits() const { return exits_; }
+  /// The grids whose last block has exited since the list was last cleared.
+  std::vector<OpId>& ended() { return ended_; }
+
+  /// What a waiting cohort waits for, in words.
+  std::string describe_wait(const Cohort& cohort) const;
+
+ private:
+  void note_wake_up(Grid& grid, const Release& release);
+  void resume(Grid& grid, Cohort& cohort, std::int64_t blocks);
+  void run_steps(Grid& grid, SmRun& run, Cohort& cohort, std::int64_t blocks);
+  /// Each gives true if the cohort has to stop there.
+  bool take_step(Grid& grid, SmRun& run, Cohort& cohort, const Task& task, std::int64_t blocks);
+  bool stop_at_wait(Grid& grid, SmRun& run, Cohort& cohort, std::int64_t blocks);
+  bool stop_at(Gate& gate, std::int64_t needed, const SmRun& run, Cohort& cohort);
+  static bool stop_for_work(Grid& grid, Cohort& cohort, const Demand& demand, std::int64_t blocks);
+
+  void trigger(Grid& grid, Cohort& cohort, std::int64_t blocks);
+  void end_task(Grid& grid, SmRun& run, Cohort& cohort, std::int64_t blocks);
+  void exit(Grid& grid, SmRun& run, Cohort& cohort, std::int64_t blocks);
+  void add_stall(const Grid& grid);
+  Gate& counter(const CounterRef& target, std::int64_t block);
+
+  Context in_;
+  Demands demands_;
+  WaitLists wait_lists_;
+  TaskGraph tasks_;
+  std::vector<std::unordered_map<std::int64_t, Gate>> counters_;  // by counter and index
+  std::vector<Release> wake_ups_;                                 // by other ops; see Position::resumed_by
+  std::uint64_t exits_ = 0;
+  std::vector<OpId> ended_;
+};
+
+}  // namespace gpusim::engine
