@@ -132,6 +132,17 @@ Gpu build_gpu(const GpuSpec& spec, const std::vector<Setting>& overrides) {
   return gpu;
 }
 
+GpuSpec self_contained(GpuSpec spec) {
+  const auto from_disk = [&](const Setting& setting) {
+    return std::count(spec.paths.begin(), spec.paths.end(), setting.where.file) > 0;
+  };
+  if (std::none_of(spec.inherited.begin(), spec.inherited.end(), from_disk)) return spec;
+  spec.own.insert(spec.own.begin(), spec.inherited.begin(), spec.inherited.end());
+  spec.inherited.clear();
+  spec.base.clear();
+  return spec;
+}
+
 std::string write_gpu_spec(const GpuSpec& spec, const std::string& table) {
   std::map<std::string, std::map<std::string, std::string>> sections{{"", {}}};
   if (!spec.base.empty()) sections[""]["base"] = toml_string(spec.base);

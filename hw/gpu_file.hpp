@@ -38,6 +38,9 @@ GpuSpec read_gpu_spec(const Node& table, const std::string& file);
 /// Applies the spec and then `overrides`, and checks that the GPU is complete.
 Gpu build_gpu(const GpuSpec& spec, const std::vector<Setting>& overrides = {});
 
+/// A spec that means the same in any folder: one whose base is a file takes over that file's settings.
+GpuSpec self_contained(GpuSpec spec);
+
 /// The spec's base and own settings as TOML, under `table` ("gpu"), or at the top level if that is empty.
 std::string write_gpu_spec(const GpuSpec& spec, const std::string& table);
 

@@ -10,22 +10,20 @@ void add_once(std::vector<OpId>& ops, OpId op) {
   if (ops.empty() || ops.back() != op) ops.push_back(op);
 }
 
-/// Adds the ops that the kernel's tasks wait for, and notes the counters that it signals.
-void follow_tasks(OpId id, const Kernel& kernel, std::vector<std::vector<OpId>>& signallers,
-                  std::vector<OpId>& needed) {
+/// Adds the earlier ops whose tasks or counters the kernel waits for.
+void add_awaited(OpId id, const Kernel& kernel, const std::vector<std::vector<OpId>>& signallers,
+                 std::vector<OpId>& needed) {
   for (const Task& task : kernel.tasks) {
     for (const TaskRange& range : task.after) {
       if (range.op) add_once(needed, *range.op);
     }
     for (const Step& step : task.steps) {
-      if (const auto* signal = std::get_if<Signal>(&step)) add_once(signallers[signal->target.counter], id);
       if (const auto* wait = std::get_if<Wait>(&step)) {
         const std::vector<OpId>& ops = signallers[wait->target.counter];
-        needed.insert(needed.end(), ops.begin(), ops.end());
+        needed.insert(needed.end(), ops.begin(), std::lower_bound(ops.begin(), ops.end(), id));
       }
     }
   }
-  std::erase(needed, id);
 }
 
 }  // namespace
@@ -70,13 +68,26 @@ std::vector<std::vector<Edge>> needed_edges(const Workload& workload) {
   return edges;
 }
 
+std::vector<std::vector<OpId>> counter_signallers(const Workload& workload) {
+  std::vector<std::vector<OpId>> signallers(workload.counters.size());
+  for (OpId id = 0; id < workload.ops.size() && !signallers.empty(); ++id) {
+    if (workload.ops[id].kernel() == nullptr) continue;
+    for (const Task& task : workload.ops[id].kernel()->tasks) {
+      for (const Step& step : task.steps) {
+        if (const auto* signal = std::get_if<Signal>(&step)) add_once(signallers[signal->target.counter], id);
+      }
+    }
+  }
+  return signallers;
+}
+
 std::vector<std::vector<OpId>> data_dependencies(const Workload& workload) {
   const auto edges = needed_edges(workload);
   std::vector<std::vector<OpId>> needed(edges.size());
-  std::vector<std::vector<OpId>> signallers(workload.counters.size());
+  const auto signallers = counter_signallers(workload);
   for (OpId id = 0; id < edges.size(); ++id) {
     for (const Edge& edge : edges[id]) needed[id].push_back(edge.op);
-    if (const Kernel* kernel = workload.ops[id].kernel()) follow_tasks(id, *kernel, signallers, needed[id]);
+    if (const Kernel* kernel = workload.ops[id].kernel()) add_awaited(id, *kernel, signallers, needed[id]);
     sort_unique(needed[id]);
   }
   return needed;

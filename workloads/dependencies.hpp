@@ -38,6 +38,9 @@ std::vector<Edge> needed_edges(const Op& op, const StreamOrder::Ahead& ahead);
 /// `needed_edges` of every op. Syncs and host work have none.
 std::vector<std::vector<Edge>> needed_edges(const Workload& workload);
 
+/// For every counter, the ops that signal it. Sorted.
+std::vector<std::vector<OpId>> counter_signallers(const Workload& workload);
+
 /// For every op, the earlier ops that it needs, or whose tasks or counters it waits for. Sorted.
 std::vector<std::vector<OpId>> data_dependencies(const Workload& workload);
 

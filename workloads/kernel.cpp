@@ -109,6 +109,13 @@ void append_range(std::vector<TaskRange>& ranges, const TaskRange& range) {
 
 bool uses_counters(const Kernel& kernel) { return has_step<Signal>(kernel) || has_step<Wait>(kernel); }
 
+bool waits_for_other_ops(const Kernel& kernel) {
+  return std::any_of(kernel.tasks.begin(), kernel.tasks.end(), [](const Task& task) {
+    return std::any_of(task.after.begin(), task.after.end(),
+                       [](const TaskRange& range) { return range.op.has_value(); });
+  });
+}
+
 std::vector<Step> short_form_steps(Time prologue, const Work& work, std::optional<double> trigger) {
   std::vector<Step> steps;
   if (prologue > Time{}) steps.emplace_back(Work{.time = prologue});

@@ -125,6 +125,9 @@ void append_range(std::vector<TaskRange>& ranges, const TaskRange& range);
 
 bool uses_counters(const Kernel& kernel);
 
+/// Whether any task has tasks of an earlier op in its `after`.
+bool waits_for_other_ops(const Kernel& kernel);
+
 /// The short form's steps: prologue, PDL wait, work up to the trigger, trigger, the rest of the work.
 std::vector<Step> short_form_steps(Time prologue, const Work& work, std::optional<double> trigger);
 

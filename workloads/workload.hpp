@@ -84,6 +84,11 @@ struct Op {
   std::string_view kind() const;
 };
 
+/// For two ops that are neighbours in the file.
+inline bool in_one_graph(const Op& a, const Op& b) {
+  return a.graph && a.graph == b.graph && a.on_stream() && b.on_stream();
+}
+
 /// Figures about the input itself. They become a JSON object under `key`, and lines of the text report.
 struct FactSheet {
   struct Fact {

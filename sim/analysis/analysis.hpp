@@ -42,7 +42,7 @@ struct Interference {
 struct OpAnalysis {
   Work work;            // its total demands
   Time alone{};         // on its stream's SMs, with no launch costs and no waits for other ops
-  double slowdown = 1;  // `start` to `last_exit`, over `alone`
+  double slowdown = 1;  // its `active_time` over `alone`
   std::optional<Interference> interference;
   Cause limit = Cause::latency;  // what its working blocks were held by for longest
 
@@ -73,9 +73,17 @@ struct Analysis {
 Analysis analyse(const Run& run);
 
 // The cheap parts of it, for studies of many runs:
-std::vector<Segment> critical_path(const Run& run);
+
+/// To the end of the run, or to the end of one stream.
+std::vector<Segment> critical_path(const Run& run, std::optional<StreamId> stream = std::nullopt);
 PerCause<Time> time_by_cause(const std::vector<Segment>& path);
 std::vector<StreamAnalysis> analyse_streams(const Run& run);
+
+/// The kernel's blocks or tasks, over the number that run at once on `sms` SMs.
+double wave_count(const Kernel& kernel, const Gpu& gpu, int sms);
+
+/// `block_time` without the waits.
+PerCause<double> working_part(PerCause<double> block_time);
 
 /// The cause with the largest value; the first of them on a tie.
 template <class Value>

@@ -35,9 +35,7 @@ std::vector<LaunchNode> launch_graph(const Gpu& gpu, const Workload& workload) {
     LaunchNode& node = nodes[id];
     node.call = id;
     if (!op.on_stream()) continue;
-    if (op.graph && id > 0 && workload.ops[id - 1].on_stream() && workload.ops[id - 1].graph == op.graph) {
-      node.call = nodes[id - 1].call;
-    }
+    if (id > 0 && in_one_graph(workload.ops[id - 1], op)) node.call = nodes[id - 1].call;
 
     std::optional<std::size_t>& queue = queue_of[op.stream];
     if (!queue) queue = streams_used++ % static_cast<std::size_t>(gpu.launch.queues);

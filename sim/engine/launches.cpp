@@ -7,14 +7,6 @@
 #include <utility>
 
 namespace gpusim::engine {
-namespace {
-
-/// Of conditions that are met at one instant, an edge explains most, and the queue least.
-int weight(Release::Kind kind) {
-  return kind == Release::Kind::queue ? 0 : kind == Release::Kind::arrival ? 1 : 2;
-}
-
-}  // namespace
 
 Launches::Launches(const Gpu& gpu, const Workload& workload, EventQueue& events,
                    std::vector<OpResult>& results)
@@ -104,18 +96,22 @@ std::optional<Time> Launches::try_launch(OpId end, Time now) {
 }
 
 void Launches::satisfy(OpId op, const Release& release) {
+  // Of conditions that are met at one instant, an edge explains more than the arrival.
+  const auto rank = [](const Release& any) { return std::pair(any.at, any.kind != Release::Kind::arrival); };
   Release& last = results_[op].released_by;
-  const bool first = !std::exchange(states_[op].any_met, true);
-  if (first || release.at > last.at || (release.at == last.at && weight(release.kind) >= weight(last.kind)))
-    last = release;
-  if (--states_[op].unmet > 0) return;
-  results_[op].ready = last.at;
-  events_.push(last.at, OpReady{op});
+  if (rank(release) >= rank(last)) last = release;
+  count_met(op, release.at);
+}
+
+void Launches::count_met(OpId op, Time at) {
+  Time& ready = results_[op].ready;
+  ready = std::max(ready, at);
+  if (--states_[op].unmet == 0) events_.push(ready, OpReady{op});
 }
 
 void Launches::on_placed(OpId op, Time now) {
   results_[op].placed = now;
-  if (const auto next = states_[op].next_in_queue) satisfy(*next, {Release::Kind::queue, op, now, now});
+  if (const auto next = states_[op].next_in_queue) count_met(*next, now);
 }
 
 void Launches::on_triggered(OpId op, Time now) {

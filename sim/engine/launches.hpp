@@ -40,7 +40,6 @@ class Launches {
     std::uint32_t first_successor = 0;
     std::optional<OpId> next_in_stream;
     std::optional<OpId> next_in_queue;
-    bool any_met = false;
     bool triggered = false;
     bool finished = false;
     bool complete = false;
@@ -54,6 +53,7 @@ class Launches {
 
   std::span<const Successor> successors(OpId op) const;
   void satisfy(OpId op, const Release& release);
+  void count_met(OpId op, Time at);
   void complete(OpId op, Time now);
 
   /// Each gives the time at which the host is free again, or none if it is blocked.

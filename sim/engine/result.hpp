@@ -46,7 +46,6 @@ struct Release {
     arrival,     // its own launch
     completion,  // `by` was complete
     trigger,     // `by` had triggered
-    queue,       // `by`, ahead on the hardware queue, had placed its last block
     counter,     // a signal or a task of `by`
   };
 
@@ -70,14 +69,14 @@ struct OpResult {
   Time last_exit{};
   Time end{};  // complete
 
-  Release released_by;                  // what made it ready
+  Release released_by;                  // then only its hardware queue kept it from being ready
   std::optional<Release> resumed_by;    // the other op that its last block to exit last waited for
   std::optional<OpId> host_waited_for;  // the op whose end let this call start, or this sync return
   std::optional<OpId> retired_behind;   // the op ahead in its stream, if that held its completion back
 
   /// Picoseconds, summed over blocks, spent under each limit or wait.
   PerCause<double> block_time;
-  /// The part of `block_time` that came before its PDL primaries were complete, for limits only.
+  /// `block_time` as it stood when its PDL primaries became complete.
   PerCause<double> early_block_time;
   /// Time between `start` and `last_exit` when none of its blocks was working.
   struct {
@@ -86,6 +85,9 @@ struct OpResult {
     Time sm_room{};
   } stalled;
 };
+
+/// From its first block to its last, less the time when it only waited for its PDL primaries.
+inline Time active_time(const OpResult& op) { return op.last_exit - op.start - op.stalled.pdl_wait; }
 
 struct Deadlock {
   Time at{};

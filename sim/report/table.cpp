@@ -39,11 +39,13 @@ std::string Table::text() const {
   return text;
 }
 
-std::string paragraph(std::string_view prefix, std::string_view text) {
+namespace {
+
+std::string wrap(std::string_view prefix, const std::vector<std::string_view>& words) {
   const std::size_t indent = display_width(prefix);
   std::string lines(prefix);
   std::size_t column = indent;
-  for (const std::string_view raw : split(text, ' ')) {
+  for (const std::string_view raw : words) {
     const std::string word = printable(raw, terminal_width);
     if (column > indent) {
       const bool fits = column + 1 + display_width(word) <= terminal_width;
@@ -54,6 +56,17 @@ std::string paragraph(std::string_view prefix, std::string_view text) {
     column += display_width(word);
   }
   return lines + '\n';
+}
+
+}  // namespace
+
+std::string paragraph(std::string_view prefix, std::string_view text) {
+  return wrap(prefix, split(text, ' '));
+}
+
+std::string wrapped_list(std::string_view prefix, const std::vector<std::string>& items) {
+  const std::string text = join(items, std::string_view(",\0", 2));
+  return items.empty() ? "" : wrap(prefix, split(text, '\0'));
 }
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }

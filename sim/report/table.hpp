@@ -34,6 +34,9 @@ class Table {
 /// `text` broken at spaces to fit the terminal, behind `prefix`; later lines are indented as far.
 std::string paragraph(std::string_view prefix, std::string_view text);
 
+/// As `paragraph`, for items joined by commas; no item is broken. Empty if there are none.
+std::string wrapped_list(std::string_view prefix, const std::vector<std::string>& items);
+
 /// A share as "42%".
 std::string percent(double share);
 

@@ -1,0 +1,149 @@
+// Works out each op's figures, and from them the bounds and the use of resources.
+#include "sim/analysis/analysis.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "sim/analysis/interference.hpp"
+#include "workloads/dependencies.hpp"
+
+namespace gpusim {
+namespace {
+
+/// Below this, an op counts as not slowed: sharing is fair only to within 2%.
+constexpr double least_slowdown = 1.02;
+
+std::optional<KernelClass> class_hint(Cause limit) {
+  if (limit == Cause::compute) return KernelClass::compute_bound;
+  if (limit == Cause::hbm || limit == Cause::l2) return KernelClass::bandwidth_bound;
+  return std::nullopt;
+}
+
+/// The three percentages are those that Nsight Compute would report, over the SMs of the op's stream.
+void analyse_kernel(OpAnalysis& op, const Kernel& kernel, const OpResult& result, const Gpu& gpu, int sms) {
+  op.blocks = grid_blocks(kernel);
+  op.occupancy = occupancy(gpu.compute_capability, kernel.footprint);
+  op.waves = wave_count(kernel, gpu, sms);
+  op.tail = result.last_exit - result.tail_start;
+
+  const double time = std::max(seconds(active_time(result)), 1e-12);
+  const PerPipe<double> pipes = pipe_seconds(op.work, gpu);
+  const auto& times = result.block_time.values;
+  const double block_seconds =
+      (std::accumulate(times.begin(), times.end(), 0.0) - result.block_time[Cause::pdl_wait]) / 1e12;
+  const double warp_share = static_cast<double>(block_space(gpu.compute_capability, kernel.footprint).warps) /
+                            sm_space(gpu.compute_capability).warps;
+  const auto active_sms = static_cast<double>(std::min<std::int64_t>(op.blocks, sms));
+  op.throughputs = {100 * *std::max_element(pipes.values.begin(), pipes.values.end()) / sms / time,
+                    100 * op.work.hbm_bytes.value / gpu.hbm.bandwidth.value / time,
+                    100 * block_seconds * warp_share / active_sms / time};
+  op.classification = classify(op.throughputs, class_hint(op.limit));
+}
+
+std::vector<OpAnalysis> analyse_ops(const Run& run, const std::vector<StreamAnalysis>& streams) {
+  std::vector<bool> shared(run.workload.ops.size());
+  for_each_overlap(run, [&](OpId a, OpId b, Time) { shared[a] = shared[b] = true; });
+  AloneRuns alone_runs(run.gpu, run.workload);
+
+  std::vector<OpAnalysis> ops(run.workload.ops.size());
+  for (OpId id = 0; id < ops.size(); ++id) {
+    const Op& op = run.workload.ops[id];
+    if (!op.on_stream()) continue;
+    const OpResult& result = run.result.ops[id];
+    OpAnalysis& analysis = ops[id];
+    analysis.work = total_work(op);
+    const PerCause<double> working = working_part(result.block_time);
+    analysis.limit = working[largest(working)] > 0 ? largest(working) : Cause::latency;
+    if (const Kernel* kernel = op.kernel())
+      analyse_kernel(analysis, *kernel, result, run.gpu, streams[op.stream].sms.count);
+
+    const bool waited = result.block_time[Cause::pdl_wait] > 0 || result.block_time[Cause::counter] > 0;
+    analysis.alone = active_time(result);
+    if (!shared[id] && !waited) continue;
+    const Alone alone = alone_runs.of(id);
+    analysis.alone = alone.time;
+    if (alone.time > Time{}) analysis.slowdown = share_of(active_time(result), alone.time);
+    if (analysis.slowdown > least_slowdown)
+      analysis.interference = {slowed_by(result, active_time(result), alone), {}};
+  }
+  name_culprits(run, ops);
+  return ops;
+}
+
+std::vector<ResourceUse> resource_use(const Run& run, const std::vector<OpAnalysis>& ops) {
+  const Gpu& gpu = run.gpu;
+  Work kernels;
+  Work transfers;
+  std::map<Direction, Bytes> copied;
+  for (OpId id = 0; id < ops.size(); ++id) {
+    const Op& op = run.workload.ops[id];
+    (op.kernel() != nullptr ? kernels : transfers) += ops[id].work;
+    const auto* copy = std::get_if<Copy>(&op.body);
+    if (copy != nullptr && copy->direction != Direction::d2d) copied[copy->direction] += copy->bytes;
+  }
+  const Bytes through_l2 = kernels.hbm_bytes + kernels.l2_bytes;
+  std::vector<ResourceUse> uses{{"hbm", (kernels.hbm_bytes + transfers.hbm_bytes) / gpu.sustained_hbm()},
+                                {"sm-port", through_l2 / (gpu.sm.bandwidth * gpu.sm.count)}};
+  if (gpu.l2.bandwidth.value > 0) uses.push_back({"l2", through_l2 / gpu.l2.bandwidth});
+  const PerPipe<double> pipes = pipe_seconds(kernels, gpu);
+  for (std::size_t i = 0; i < pipe_names.size(); ++i) {
+    uses.push_back({std::string(pipe_names[i]), from_seconds(pipes.values[i] / gpu.sm.count)});
+  }
+  for (const auto& [direction, bytes] : copied) {
+    uses.push_back(
+        {std::string(direction_names[static_cast<std::size_t>(direction)]), bytes / gpu.host_link.bandwidth});
+  }
+  std::erase_if(uses, [](const ResourceUse& use) { return use.busy == Time{}; });
+  std::stable_sort(uses.begin(), uses.end(),
+                   [](const ResourceUse& a, const ResourceUse& b) { return a.busy > b.busy; });
+  return uses;
+}
+
+Bounds bounds_of(const Run& run, const Analysis& analysis) {
+  Bounds bounds;
+  if (!analysis.resources.empty()) bounds.roofline = analysis.resources.front().busy;
+  const auto needs = data_dependencies(run.workload);
+  std::vector<Time> chain(needs.size());
+  // Thousands of long ops side by side may add up to more than a Time holds.
+  const auto add = [](Time a, Time b) { return std::min(a + b, Time::max() / 2); };
+  for (OpId op = 0; op < needs.size(); ++op) {
+    for (const OpId earlier : needs[op]) chain[op] = std::max(chain[op], chain[earlier]);
+    chain[op] = add(chain[op], analysis.ops[op].alone);
+    bounds.critical_path = std::max(bounds.critical_path, chain[op]);
+    bounds.serial = add(bounds.serial, analysis.ops[op].alone);
+  }
+  return bounds;
+}
+
+}  // namespace
+
+double wave_count(const Kernel& kernel, const Gpu& gpu, int sms) {
+  const int fit = occupancy(gpu.compute_capability, kernel.footprint).blocks_per_sm * sms;
+  const std::int64_t at_once =
+      kernel.schedule == Schedule::blocks ? fit : std::min<std::int64_t>(fit, kernel.workers);
+  return static_cast<double>(task_instances(kernel)) / static_cast<double>(at_once);
+}
+
+std::vector<StreamAnalysis> analyse_streams(const Run& run) {
+  std::vector<StreamAnalysis> streams;
+  for (const SmRange& sms : stream_sms(run.workload, run.gpu)) streams.push_back({sms, {}});
+  for (OpId id = 0; id < run.workload.ops.size(); ++id) {
+    const Op& op = run.workload.ops[id];
+    if (op.on_stream()) streams[op.stream].end = std::max(streams[op.stream].end, run.result.ops[id].end);
+  }
+  return streams;
+}
+
+Analysis analyse(const Run& run) {
+  Analysis analysis;
+  analysis.streams = analyse_streams(run);
+  analysis.ops = analyse_ops(run, analysis.streams);
+  analysis.resources = resource_use(run, analysis.ops);
+  analysis.bounds = bounds_of(run, analysis);
+  analysis.critical_path = critical_path(run);
+  analysis.time_by_cause = time_by_cause(analysis.critical_path);
+  return analysis;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,168 @@
+// Walks back from the end of a run, through what each op last waited for, to time 0.
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "sim/analysis/analysis.hpp"
+
+namespace gpusim {
+namespace {
+
+/// A share of a span that is too small for a segment of its own.
+constexpr double negligible = 0.005;
+
+double sum(const PerCause<double>& values) {
+  return std::accumulate(values.values.begin(), values.values.end(), 0.0);
+}
+
+/// Which part of an op's life a span covers.
+enum class Part { from_start, after_pdl_wait, after_counter };
+
+/// Picoseconds by cause. While any block works, time is split as the working blocks' time is.
+PerCause<double> span_weights(const OpResult& op, Part part, Time until) {
+  const PerCause<double> early = working_part(op.early_block_time);
+  PerCause<double> weights = working_part(op.block_time);
+  const bool before_wait = op.resumed_by && until < op.resumed_by->at;
+  if (part == Part::from_start && before_wait && sum(early) > 0) return early;
+  for (std::size_t i = 0; part == Part::after_pdl_wait && i < weights.values.size(); ++i)
+    weights.values[i] -= early.values[i];
+  if (sum(weights) <= 0) weights[Cause::latency] = 1;
+
+  const Time from = part == Part::from_start ? op.start : op.resumed_by->at;
+  const Time pdl_wait = part == Part::from_start ? op.stalled.pdl_wait : Time{};
+  const Time counter = part == Part::after_counter ? Time{} : op.stalled.counter;
+  const Time working = std::max(op.last_exit - from - pdl_wait - counter - op.stalled.sm_room, Time{1});
+  const double factor = picoseconds(working) / sum(weights);
+  for (double& weight : weights.values) weight *= factor;
+  weights[Cause::pdl_wait] = picoseconds(pdl_wait);
+  weights[Cause::counter] = picoseconds(counter);
+  weights[Cause::sm_room] = picoseconds(op.stalled.sm_room);
+  return weights;
+}
+
+class Walk {
+ public:
+  explicit Walk(const Run& run) : run_(run), followed_(run.result.ops.size(), Time::max()) {}
+
+  std::vector<Segment> from_end_of(OpId op) {
+    now_ = result(op).end;
+    for (Place place{Stage::complete, op}; now_ > Time{};) {
+      place = place.stage == Stage::complete  ? from_completion(place.op)
+              : place.stage == Stage::running ? from_running(place.op)
+                                              : from_call(place.op);
+    }
+    std::reverse(path_.begin(), path_.end());
+    return std::move(path_);
+  }
+
+ private:
+  enum class Stage { called, running, complete };
+  struct Place {
+    Stage stage;
+    OpId op;
+  };
+
+  const OpResult& result(OpId op) const { return run_.result.ops[op]; }
+
+  /// Blames the time from `start` up to where the walk stands.
+  void back_to(Time start, OpId op, Cause cause) {
+    if (start >= now_) return;
+    if (!path_.empty() && path_.back().op == op && path_.back().cause == cause) {
+      path_.back().start = start;
+    } else {
+      path_.push_back({op, cause, start, now_});
+    }
+    now_ = start;
+  }
+
+  /// A kernel's limits hold at once, on different blocks. They are laid end to end, each by its share.
+  void back_through_work(Time start, OpId op, Part part) {
+    if (start >= now_) return;
+    PerCause<double> weights = span_weights(result(op), part, now_);
+    const double least = negligible * sum(weights);
+    for (double& weight : weights.values) weight = weight < least ? 0 : weight;
+    const Time length = now_ - start;
+    const double total = sum(weights);
+    for (std::size_t i = weights.values.size(); i-- > 0;) {
+      if (std::exchange(weights.values[i], 0) > 0)
+        back_to(start + scaled(length, sum(weights) / total), op, static_cast<Cause>(i));
+    }
+  }
+
+  Place from_completion(OpId op) {
+    if (!run_.workload.ops[op].on_stream()) return {Stage::called, op};
+    if (const auto ahead = result(op).retired_behind) return {Stage::complete, *ahead};
+    back_to(result(op).last_exit, op, Cause::flush);
+    return {Stage::running, op};
+  }
+
+  Place from_running(OpId op) {
+    const OpResult& times = result(op);
+    // Two kernels can wake each other at one instant; `followed_` keeps the walk from circling there.
+    if (const auto& wake = times.resumed_by;
+        wake && wake->at <= now_ && wake->at > times.start && now_ < followed_[op]) {
+      const bool by_counter = wake->kind == Release::Kind::counter;
+      back_through_work(wake->at, op, by_counter ? Part::after_counter : Part::after_pdl_wait);
+      followed_[op] = now_;
+      if (by_counter) {
+        back_to(wake->from, op, Cause::counter);
+        return {Stage::running, wake->by};
+      }
+      if (!result(wake->by).retired_behind) back_to(result(wake->by).last_exit, op, Cause::pdl_wait);
+      return {Stage::complete, wake->by};
+    }
+    back_through_work(times.start, op, Part::from_start);
+    back_to(times.ready, op, run_.workload.ops[op].kernel() != nullptr ? Cause::sm_room : Cause::copy_engine);
+    const Release& release = times.released_by;
+    back_to(release.at, op, Cause::queue);
+    const bool arrival = release.kind == Release::Kind::arrival;
+    back_to(release.from, op, arrival ? Cause::launch_latency : Cause::launch_gap);
+    if (arrival) return {Stage::called, op};
+    return {release.kind == Release::Kind::completion ? Stage::complete : Stage::running, release.by};
+  }
+
+  Place from_call(OpId op) {
+    const std::vector<Op>& ops = run_.workload.ops;
+    while (op > 0 && in_one_graph(ops[op - 1], ops[op])) --op;
+    const OpResult& times = result(op);
+    const Cause cause = ops[op].on_stream()                          ? Cause::host_call
+                        : std::holds_alternative<Sync>(ops[op].body) ? Cause::sync
+                                                                     : Cause::host_work;
+    if (const auto awaited = times.host_waited_for) {
+      back_to(result(*awaited).end, op, cause);
+      return {Stage::complete, *awaited};
+    }
+    back_to(times.call_start, op, cause);
+    back_to(op == 0 ? Time{} : result(op - 1).call_end, op, Cause::host_idle);
+    return {Stage::called, op == 0 ? 0 : op - 1};
+  }
+
+  const Run& run_;
+  Time now_{};
+  std::vector<Time> followed_;  // by op: where the walk last left it for another
+  std::vector<Segment> path_;
+};
+
+}  // namespace
+
+PerCause<double> working_part(PerCause<double> block_time) {
+  std::fill_n(block_time.values.begin(), static_cast<std::size_t>(Cause::compute), 0.0);
+  return block_time;
+}
+
+std::vector<Segment> critical_path(const Run& run, std::optional<StreamId> stream) {
+  std::optional<OpId> last;
+  for (OpId op = 0; op < run.result.ops.size(); ++op) {
+    if (stream && !(run.workload.ops[op].on_stream() && run.workload.ops[op].stream == *stream)) continue;
+    if (!last || run.result.ops[op].end > run.result.ops[*last].end) last = op;
+  }
+  return last ? Walk(run).from_end_of(*last) : std::vector<Segment>{};
+}
+
+PerCause<Time> time_by_cause(const std::vector<Segment>& path) {
+  PerCause<Time> totals;
+  for (const Segment& segment : path) totals[segment.cause] += segment.end - segment.start;
+  return totals;
+}
+
+}  // namespace gpusim

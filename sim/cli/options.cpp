@@ -1,0 +1,161 @@
+// Options through Boost.Program_options, and the four that make a scenario.
+#include "sim/cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+
+#include "hw/io/text.hpp"
+#include "sim/cli/terminal.hpp"
+#include "sim/report/table.hpp"
+#include "workloads/load.hpp"
+
+namespace gpusim {
+namespace {
+
+namespace po = boost::program_options;
+
+std::string long_name(const OptionSpec& spec) { return spec.name.substr(0, spec.name.find(',')); }
+
+std::vector<po::option> parse(const std::vector<OptionSpec>& specs,
+                              const std::vector<std::string>& arguments) {
+  po::options_description description;
+  description.add_options()("help,h", "");
+  std::vector<std::string> names{"--help"};
+  for (const OptionSpec& spec : specs) {
+    names.push_back("--" + long_name(spec));
+    if (spec.value.empty()) {
+      description.add_options()(spec.name.c_str(), "");
+    } else {
+      auto* value = po::value<std::string>();
+      description.add_options()(spec.name.c_str(),
+                                spec.value.starts_with('[') ? value->implicit_value("") : value, "");
+    }
+  }
+  try {
+    // Abbreviations that work today would stop working when an option is added.
+    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    return po::command_line_parser(arguments).options(description).style(style).run().options;
+  } catch (const po::unknown_option& error) {
+    const std::string option = error.get_option_name();
+    throw InputError("unknown option " + quote(option) + "; " +
+                     suggest(option.substr(0, option.find('=')), names));
+  } catch (const po::error& error) {
+    throw InputError(printable(error.what(), 200));
+  }
+}
+
+}  // namespace
+
+Options::Options(const std::vector<OptionSpec>& specs, const std::vector<std::string>& arguments) {
+  for (const po::option& option : parse(specs, arguments)) {
+    const std::string value = option.value.empty() ? "" : option.value[0];
+    if (option.position_key >= 0) {
+      operands_.push_back(value);
+      continue;
+    }
+    const auto spec = std::find_if(specs.begin(), specs.end(), [&](const OptionSpec& any) {
+      return long_name(any) == option.string_key;
+    });
+    if (has(option.string_key) && spec != specs.end() && !spec->repeats && !spec->value.empty()) {
+      throw InputError("--" + option.string_key + " is given twice");
+    }
+    if (value.starts_with("--"))
+      throw InputError("--" + option.string_key + " needs a value, but " + quote(value) + " follows");
+    values_[option.string_key].push_back(value);
+  }
+}
+
+std::optional<std::string> Options::value(const std::string& name) const {
+  return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
+}
+
+std::string Options::required(const std::string& name) const {
+  if (!has(name)) throw InputError("--" + name + " is required; --help has examples");
+  return *value(name);
+}
+
+std::vector<std::string> Options::values(const std::string& name) const {
+  return has(name) ? values_.at(name) : std::vector<std::string>{};
+}
+
+std::optional<std::int64_t> Options::integer(const std::string& name, std::int64_t least,
+                                             std::int64_t most) const {
+  if (!has(name)) return std::nullopt;
+  try {
+    return whole_number(value_in(parse_quantity(*value(name)), dimension::none), least, most);
+  } catch (const ValueError& error) {
+    throw InputError({"--" + name}, error.what());
+  }
+}
+
+void Options::check_outputs(const std::vector<std::string>& names,
+                            std::vector<std::string> more_inputs) const {
+  std::vector<std::string> outputs;
+  std::vector<std::string> inputs = std::move(more_inputs);
+  inputs.insert(inputs.end(), operands_.begin(), operands_.end());
+  for (const auto& [name, given] : values_) {
+    std::vector<std::string>& list =
+        std::find(names.begin(), names.end(), name) != names.end() ? outputs : inputs;
+    for (const std::string& text : given)
+      list.push_back(&list == &inputs && name == "set" ? text.substr(text.find('=') + 1) : text);
+  }
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    check_output(*output, inputs);
+    if (std::any_of(outputs.begin(), output,
+                    [&](const std::string& earlier) { return same_file(earlier, *output); })) {
+      throw InputError({*output}, "two outputs have this name");
+    }
+  }
+}
+
+std::string describe_options(const std::vector<OptionSpec>& specs) {
+  std::string text;
+  for (const OptionSpec& spec : specs) {
+    const std::size_t comma = spec.name.find(',');
+    const std::string short_form = comma == std::string::npos ? "" : "-" + spec.name.substr(comma + 1) + ", ";
+    text += paragraph(fmt::format("  {:<22} ", short_form + "--" + long_name(spec) + " " + spec.value),
+                      spec.help);
+  }
+  return text;
+}
+
+std::vector<OptionSpec> scenario_options(const std::vector<OptionSpec>& more) {
+  std::vector<OptionSpec> specs{
+      {"config", "GPU", "a GPU file or a built-in's name; traces bring their own"},
+      {"workload", "FILE",
+       "a workload file or a built-in's name, a PyTorch or Nsight trace, an Nsight Compute report, a SOLAR "
+       "graph, or a matrix"},
+      {"mode", "MODE",
+       "serial, streams[=N], graph, eager, pdl, no-pdl, persistent[:SCHEDULE][=N]; join them with +", true},
+      {"set", "KEY=VALUE",
+       "override a GPU key (sm.count=132), a parameter (params.seq=8192) or a key of some ops "
+       "(op.*_proj.trigger=0.5)",
+       true},
+  };
+  specs.insert(specs.end(), more.begin(), more.end());
+  return specs;
+}
+
+Scenario read_scenario(const Options& options, const std::optional<std::string>& workload) {
+  Scenario scenario;
+  for (const std::string& text : options.values("set")) scenario.settings.push_back(parse_setting(text));
+  scenario.mode = join(options.values("mode"), "+");
+  if (const auto config = options.value("config")) scenario.config = load_gpu_spec(*config);
+  ProgressBar bar("reading");
+  scenario.source = load_source(workload ? *workload : options.required("workload"), bar.callback());
+  return scenario;
+}
+
+std::vector<std::string> gpu_paths(const Scenario& scenario) {
+  std::vector<std::string> paths;
+  for (const auto& spec : {scenario.config, scenario.source->gpu(scenario_overrides(scenario))}) {
+    if (spec) paths.insert(paths.end(), spec->paths.begin(), spec->paths.end());
+  }
+  return paths;
+}
+
+}  // namespace gpusim

@@ -1,0 +1,7 @@
+#include "sim/cli/command.hpp"
+
+namespace gpusim {
+
+Command sweep_command() { return {}; }
+
+}  // namespace gpusim

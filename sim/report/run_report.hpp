@@ -1,0 +1,41 @@
+// The text and JSON views of one run, and the pieces of them that other reports use too.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/analysis/analysis.hpp"
+#include "sim/report/json.hpp"
+
+namespace gpusim {
+
+struct ReportOptions {
+  std::string mode;
+  bool all_ops = false;  // a row for every op, however many
+};
+
+std::string run_text(const Run& run, const Analysis& analysis, const ReportOptions& options);
+std::string run_json(const Run& run, const Analysis& analysis);
+
+std::string deadlock_text(const Run& run, const ReportOptions& options);
+std::string deadlock_json(const Run& run);
+
+/// The table of ops, or of their names if they are many.
+std::string ops_text(const Run& run, const Analysis& analysis, bool all_ops);
+
+/// A row for each op, or for each stream if the ops are many.
+std::string timeline_text(const Run& run);
+
+/// More ops than this are summarised.
+inline constexpr std::size_t most_listed_ops = 14;
+
+/// "attn on b200 (148 SMs)".
+std::string title_text(const std::string& workload, const Gpu& gpu);
+std::string facts_text(const std::vector<FactSheet>& sheets);
+std::string notes_text(const std::vector<std::string>& notes);
+
+void write_facts(JsonWriter& json, const std::vector<FactSheet>& sheets,
+                 const std::vector<std::string>& notes);
+void write_causes(JsonWriter& json, const PerCause<Time>& totals);
+
+}  // namespace gpusim
