@@ -94,7 +94,8 @@ TEST_CASE("no way of launching changes the FLOPs") {
   // (16 + 25 + 16 + 9 + 4 + 1) for the chain, and 4 for the other leaf.
   for (const char* setting : {"params.vendor_width=1", "params.subtree_share=1", "params.fronts_per_block=2",
                               "params.dispatch=reverse"}) {
-    const Run run = solve(std::string(chain) + "other,mid,2,1\n", {"params.flops_factor=1", setting});
+    const Run run =
+        solve(std::string(chain) + "other,mid,2,1\n", {"params.flops_factor=1", "sm.count=1", setting});
     double flops = 0;
     for (const Op& op : run.workload.ops) flops += total_work(op).flops[FlopType::fp64].value;
     CHECK(flops == Approx(75));
@@ -109,7 +110,7 @@ TEST_CASE("counters leave only the tree's edges, and reach its critical path") {
   CHECK(test::makespan_us(levels) == Approx(162));
   CHECK(fact<double>(levels, "critical_path_us") == Approx(81));
   CHECK(fact<double>(levels, "level_by_level_us") == Approx(162));
-  CHECK(fact<std::string>(levels, "slow_level_1") == "level 2: 2 fronts, 82 us (51%)");
+  CHECK(fact<std::string>(levels, "slow_level_1") == "level 2: 2 fronts, 82.00 us (51%)");
   for (const char* mode : {"persistent", "persistent:blocks", "persistent:static", "persistent:dynamic"}) {
     CHECK(test::makespan_us(solve(forest, {"params.barrier=1us"}, mode)) == Approx(81));
   }
@@ -138,13 +139,17 @@ TEST_CASE("a front takes several blocks only if that is quicker") {
   CHECK(duration_us(slow, "level1.w32.r64") == Approx(187));
 }
 
-TEST_CASE("small fronts share a block's threads") {
+TEST_CASE("small fronts share a block's threads, once they outnumber the SMs") {
+  const auto in_pairs = [](int fronts, int rows) {
+    std::string leaves;
+    for (int id = 1; id <= fronts; ++id) leaves += fmt::format("{},,{},1\n", id, rows);
+    return solve(leaves, {"params.memory_latency=128us", "params.fronts_per_block=2"});
+  };
   // A front of 2 rows and 1 pivot reads and writes 2 + 3 entries; with half the threads that takes 20 us.
-  const Run run =
-      solve("a,,2,1\nb,,2,1\nc,,2,1\n", {"params.memory_latency=128us", "params.fronts_per_block=2"});
-  CHECK(blocks(run, "level1.w8.r64") == 2);
-  CHECK(duration_us(run, "level1.w8.r64") == Approx(20));
-  CHECK(blocks(solve("a,,33,1\nb,,33,1\n", {"params.fronts_per_block=2"}), "level1.w8.r64") == 2);
+  CHECK(blocks(in_pairs(5, 2), "level1.w8.r64") == 3);
+  CHECK(duration_us(in_pairs(5, 2), "level1.w8.r64") == Approx(20));
+  CHECK(blocks(in_pairs(4, 2), "level1.w8.r64") == 4);
+  CHECK(blocks(in_pairs(5, 33), "level1.w8.r64") == 5);
 }
 
 TEST_CASE("parents that start first deadlock once they fill the GPU") {

@@ -46,9 +46,11 @@ TreePass::TreePass(Solver& solver, Way way, std::string prefix, Start start)
 
 void TreePass::add(std::span<const Piece> pieces, const EffortOf& effort_of) {
   const auto per_block = static_cast<std::size_t>(solver_->options.fronts_per_block);
+  // While every front can have an SM, sharing a block would only slow them.
+  const bool shares = per_block > 1 && std::ssize(pieces) > solver_->gpu.sm.count;
   std::vector<Piece> small;
   for (const Piece& piece : pieces) {
-    if (per_block > 1 && !piece.is_subtree() && solver_->tree.fronts[piece.root].rows <= small_front_rows) {
+    if (shares && !piece.is_subtree() && solver_->tree.fronts[piece.root].rows <= small_front_rows) {
       small.push_back(piece);
       continue;
     }
