@@ -4,6 +4,7 @@ project(gpusim VERSION 1.0.0 DESCRIPTION "A discrete-event simulator of GPU stre
 option(GPUSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUSIM_BENCHMARKS "Build the benchmarks" OFF)
 option(GPUSIM_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
+option(GPUSIM_UNITY "Compile each folder as one unit: a faster build, and a faster engine" OFF)
 option(GPUSIM_WERROR "Treat warnings as errors" OFF)
 set(GPUSIM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -34,10 +35,13 @@ endif()
 
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/embed.cmake)
+include(scripts/cmake/unity.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS hw/*.cpp workloads/*.cpp sim/*.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 list(REMOVE_ITEM library_sources ${cli_sources})
+gpusim_unite(library_sources)
+gpusim_unite(cli_sources)
 gpusim_embed(embedded_sources)
 
 add_library(gpusim STATIC ${library_sources} ${embedded_sources})
@@ -56,7 +60,8 @@ target_link_libraries(gpusim_internal INTERFACE gpusim ${GPUSIM_LIBRARIES})
 add_executable(gpusim_cli ${cli_sources})
 set_target_properties(gpusim_cli PROPERTIES OUTPUT_NAME gpusim)
 target_link_libraries(gpusim_cli PRIVATE gpusim_internal Boost::program_options)
-set_source_files_properties(sim/cli/main.cpp PROPERTIES COMPILE_DEFINITIONS GPUSIM_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(sim/cli/main.cpp ${PROJECT_BINARY_DIR}/units/sim_cli.cpp
+  PROPERTIES COMPILE_DEFINITIONS GPUSIM_VERSION="${PROJECT_VERSION}")
 
 include(scripts/cmake/install.cmake OPTIONAL)
 

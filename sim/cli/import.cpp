@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* default_gpu = "b200";
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute_import(const Options& options) {
   if (options.operands().size() + (options.has("workload") ? 1 : 0) != 1) {
     throw InputError("import takes one file: gpusim import FILE -o workload.toml");
   }
@@ -54,7 +54,7 @@ Command import_command() {
       "write any workload as plain kernels, to read and edit",
       scenario_options({{"output,o", "FILE", "where to write it; standard output if absent"}}),
       {"gpusim import trace.json.gz -o step.toml", "gpusim import attn --config h100 --set params.seq=512"},
-      execute,
+      execute_import,
       true};
 }
 

@@ -8,7 +8,7 @@
 namespace gpusim {
 namespace {
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute_run(const Options& options) {
   const Scenario scenario = read_scenario(options);
   options.check_outputs({"trace", "html", "svg"}, gpu_paths(scenario));
   Run run = prepare(scenario);
@@ -52,7 +52,7 @@ Command run_command() {
        "gpusim --config h100 --workload attn --set params.seq=512 --mode graph+pdl --html attn.html",
        "gpusim compare --workload trace.json.gz",
        "gpusim sweep --config b200 --workload attn --vary sm.count=16:148:4"},
-      execute};
+      execute_run};
 }
 
 }  // namespace gpusim

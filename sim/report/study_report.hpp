@@ -1,0 +1,18 @@
+// The text, JSON and CSV views of comparisons and sweeps.
+#pragma once
+
+#include <string>
+
+#include "sim/study/compare.hpp"
+#include "sim/study/sweep.hpp"
+
+namespace gpusim {
+
+std::string comparison_text(const Comparison& comparison);
+std::string comparison_json(const Comparison& comparison);
+
+std::string sweep_text(const Sweep& sweep);
+std::string sweep_json(const Sweep& sweep);
+std::string sweep_csv(const Sweep& sweep);
+
+}  // namespace gpusim

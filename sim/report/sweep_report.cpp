@@ -1,0 +1,154 @@
+// A sweep as a table with a bar on each row, as JSON, or as CSV.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hw/io/csv.hpp"
+#include "hw/io/text.hpp"
+#include "sim/report/json.hpp"
+#include "sim/report/study_report.hpp"
+#include "sim/report/table.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::size_t bar_cells = 36;
+constexpr std::size_t most_findings = 16;
+
+std::string bar(double share) {
+  constexpr std::array<std::string_view, 8> eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto length = std::max<std::size_t>(1, std::lround(share * bar_cells * eighths.size()));
+  std::string text;
+  for (std::size_t cell = 0; cell < length / eighths.size(); ++cell) text += "█";
+  return text += eighths[length % eighths.size()];
+}
+
+const std::string& value_of(const Sweep& sweep, const SweepPoint& point, std::size_t axis) {
+  return sweep.axes[axis].values[point.positions[axis]];
+}
+
+/// Series by series, so that the bars of one curve stand together.
+std::vector<const SweepPoint*> in_series_order(const Sweep& sweep) {
+  std::vector<const SweepPoint*> points;
+  points.reserve(sweep.points.size());
+  for (const SweepPoint& point : sweep.points) points.push_back(&point);
+  std::stable_sort(points.begin(), points.end(), [](const SweepPoint* a, const SweepPoint* b) {
+    return std::lexicographical_compare(a->positions.begin() + 1, a->positions.end(),
+                                        b->positions.begin() + 1, b->positions.end());
+  });
+  return points;
+}
+
+std::string table_text(const Sweep& sweep) {
+  const bool by_stream = sweep.metric != "makespan";
+  std::vector<Table::Column> columns;
+  columns.reserve(sweep.axes.size() + 4);
+  for (const Axis& axis : sweep.axes) columns.push_back({axis.key, Table::Align::right, 24});
+  columns.insert(columns.end(), {{sweep.metric, Table::Align::right},
+                                 {by_stream ? "makespan" : "", Table::Align::right},
+                                 {"bottleneck"},
+                                 {""}});
+  Table table(columns);
+  Time longest{};
+  for (const SweepPoint& point : sweep.points) longest = std::max(longest, point.metric);
+  for (const SweepPoint* point : in_series_order(sweep)) {
+    std::vector<std::string> cells;
+    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
+      cells.push_back(value_of(sweep, *point, axis));
+    if (point->status == Status::ok) {
+      cells.insert(cells.end(),
+                   {to_text(point->metric), by_stream ? to_text(point->makespan) : "",
+                    std::string(name_of(point->bottleneck)), bar(share_of(point->metric, longest))});
+    } else {
+      cells.emplace_back(name_of(point->status));
+    }
+    table.add(std::move(cells));
+  }
+  return table.text();
+}
+
+/// The first point that deadlocked, and the first that is invalid.
+std::string failures_text(const Sweep& sweep) {
+  std::string text;
+  for (const Status status : {Status::deadlock, Status::invalid}) {
+    const auto first = std::find_if(sweep.points.begin(), sweep.points.end(),
+                                    [&](const SweepPoint& point) { return point.status == status; });
+    if (first == sweep.points.end()) continue;
+    std::vector<std::string> settings;
+    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
+      settings.push_back(sweep.axes[axis].key + "=" + value_of(sweep, *first, axis));
+    text += paragraph("  ", fmt::format("{} at {}: {}", status == Status::deadlock ? "Deadlock" : "Invalid",
+                                        join(settings, ", "), first->message));
+  }
+  return text;
+}
+
+void write_point(JsonWriter& json, const Sweep& sweep, const SweepPoint& point) {
+  json.object().field("index", point.index).key("set").object();
+  for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
+    const std::string& value = value_of(sweep, point, axis);
+    const auto number = parse_number(value);
+    number ? json.field(sweep.axes[axis].key, *number) : json.field(sweep.axes[axis].key, value);
+  }
+  json.end().field("status", name_of(point.status));
+  if (point.status == Status::ok) {
+    json.field("makespan_us", point.makespan)
+        .field("metric_us", point.metric)
+        .field("bottleneck", name_of(point.bottleneck));
+  } else {
+    json.field("makespan_us", std::nullopt).field("message", point.message);
+  }
+  json.key("streams").array();
+  for (const SweepPoint::StreamEnd& stream : point.streams) {
+    json.object().field("name", stream.name).field("sms", stream.sms).field("end_us", stream.end).end();
+  }
+  json.end().end();
+}
+
+}  // namespace
+
+std::string sweep_text(const Sweep& sweep) {
+  std::string text =
+      fmt::format("{} on {}: {} point{}{}\n\n", printable(sweep.workload, 50), printable(sweep.gpu, 40),
+                  sweep.points.size(), sweep.points.size() == 1 ? "" : "s",
+                  sweep.interrupted ? " before the interrupt" : "");
+  text += table_text(sweep) + "\n";
+  for (std::size_t i = 0; i < std::min(sweep.findings.size(), most_findings); ++i)
+    text += paragraph("  ", sweep.findings[i].text);
+  if (sweep.findings.size() > most_findings)
+    text += fmt::format("  --json lists {} more.\n", sweep.findings.size() - most_findings);
+  return text + failures_text(sweep);
+}
+
+std::string sweep_json(const Sweep& sweep) {
+  constexpr std::array<std::string_view, 4> kinds{"best", "knee", "wave-step", "bottleneck"};
+  JsonWriter json;
+  json.report().field("workload", sweep.workload).field("gpu", sweep.gpu).field("metric", sweep.metric);
+  json.field("interrupted", sweep.interrupted).key("findings").array();
+  for (const Finding& finding : sweep.findings) {
+    json.object().field("kind", kinds[static_cast<std::size_t>(finding.kind)]);
+    json.field("index", sweep.points[finding.point].index).field("text", finding.text).end();
+  }
+  json.end().key("points").array();
+  for (const SweepPoint& point : sweep.points) write_point(json, sweep, point);
+  return json.finish();
+}
+
+std::string sweep_csv(const Sweep& sweep) {
+  std::string text = "index";
+  for (const Axis& axis : sweep.axes) text += "," + csv_cell(axis.key);
+  text += ",status,makespan_us,metric_us,bottleneck,message\n";
+  for (const SweepPoint& point : sweep.points) {
+    text += std::to_string(point.index);
+    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
+      text += "," + csv_cell(value_of(sweep, point, axis));
+    text += point.status == Status::ok
+                ? fmt::format(",ok,{},{},{},\n", microseconds(point.makespan), microseconds(point.metric),
+                              name_of(point.bottleneck))
+                : fmt::format(",{},,,,{}\n", name_of(point.status), csv_cell(point.message));
+  }
+  return text;
+}
+
+}  // namespace gpusim

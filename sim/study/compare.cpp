@@ -1,0 +1,184 @@
+// Chooses the strategies, and words the difference between two critical paths.
+#include "sim/study/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "hw/io/text.hpp"
+#include "sim/study/modes.hpp"
+#include "sim/study/parallel.hpp"
+#include "sim/study/replay.hpp"
+#include "sim/study/sweep_findings.hpp"
+
+namespace gpusim {
+namespace {
+
+constexpr std::string_view as_written = "as-written";
+
+std::vector<Strategy> usual_strategies(const Run& written) {
+  const std::vector<Op>& ops = written.workload.ops;
+  const bool has_graph =
+      std::any_of(ops.begin(), ops.end(), [](const Op& op) { return op.graph.has_value(); });
+  const bool has_pdl = std::any_of(ops.begin(), ops.end(), [](const Op& op) { return op.pdl != Pdl::off; });
+  std::vector<Strategy> strategies{{"serial"}, {"streams"}};
+  if (has_graph) strategies.push_back({"eager"});
+  strategies.push_back({"graph"});
+  if (has_pdl && written.gpu.has_pdl()) strategies.push_back({"no-pdl"});
+  strategies.insert(strategies.end(), {{"pdl"}, {"streams+graph"}});
+  if (written.gpu.has_pdl())
+    strategies.insert(strategies.end(), {{"graph+pdl"}, {"serial+graph+pdl"}, {"streams+graph+pdl"}});
+  strategies.push_back({"persistent"});
+  return strategies;
+}
+
+std::vector<Strategy> choose_strategies(const Run& written, const std::optional<ComparePlan>& plan,
+                                        const std::vector<std::string>& modes) {
+  std::vector<Strategy> offered = plan ? plan->strategies : usual_strategies(written);
+  const auto is_plain = [](const Strategy& strategy, std::string_view mode) {
+    return strategy.mode == mode && strategy.settings.empty();
+  };
+  std::vector<Strategy> chosen;
+  for (const std::string& mode : modes) {
+    check_modes(mode);
+    // The source's own row for this mode also knows its assumptions.
+    const auto known = std::find_if(offered.begin(), offered.end(),
+                                    [&](const Strategy& any) { return is_plain(any, mode); });
+    chosen.push_back(known != offered.end() ? *known : Strategy{mode});
+  }
+  if (modes.empty()) chosen = std::move(offered);
+  for (Strategy& strategy : chosen) strategy.mode = strategy.mode.empty() ? as_written : strategy.mode;
+  if (chosen.empty() || !is_plain(chosen.front(), as_written))
+    chosen.insert(chosen.begin(), {std::string(as_written)});
+  return chosen;
+}
+
+/// Causes under the names that a sentence uses. Those of running steps count as one.
+std::string_view group_of(Cause cause) {
+  switch (cause) {
+    case Cause::host_call:
+    case Cause::host_work:
+    case Cause::host_idle:
+    case Cause::sync:
+      return "host time";
+    case Cause::launch_latency:
+    case Cause::launch_gap:
+    case Cause::flush:
+    case Cause::pdl_wait:
+      return "gaps between kernels";
+    case Cause::queue:
+    case Cause::copy_engine:
+      return "queueing";
+    case Cause::sm_room:
+      return "waiting for SM room";
+    case Cause::counter:
+      return "counter waits";
+    default:
+      return "running time";
+  }
+}
+
+std::string explain(const ComparedStrategy& row, const ComparedStrategy& first, const Gpu& gpu) {
+  if (&row == &first || first.status != Status::ok) {
+    const Cause cause = largest(row.time_by_cause);
+    return fmt::format("{:.0f}% of the critical path is {}",
+                       100 * share_of(row.time_by_cause[cause], row.makespan), name_of(cause));
+  }
+  std::map<std::string_view, Time> by_group;
+  for (std::size_t i = 0; i < cause_names.size(); ++i) {
+    by_group[group_of(static_cast<Cause>(i))] += row.time_by_cause.values[i] - first.time_by_cause.values[i];
+  }
+  std::vector<std::pair<Time, std::string_view>> changes;
+  changes.reserve(by_group.size());
+  for (const auto& [group, change] : by_group) changes.emplace_back(change, group);
+  std::sort(changes.begin(), changes.end());
+
+  const Time saved = -changes.front().first;
+  const Time added = changes.back().first;
+  if (std::max(saved, added) <= first.makespan / 2000) {
+    const bool asks_for_pdl = row.strategy.mode.ends_with("pdl") && !row.strategy.mode.ends_with("no-pdl");
+    return asks_for_pdl && !gpu.has_pdl() ? "this GPU has no PDL" : "changes nothing on the critical path";
+  }
+  const std::string saves = fmt::format("saves {} of {}", to_text(saved), changes.front().second);
+  const std::string adds = fmt::format("adds {} of {}", to_text(added), changes.back().second);
+  const bool wins = row.makespan < first.makespan;
+  const Time minor = std::max(saved, added) / 10;
+  if ((wins ? added : saved) > minor) return wins ? saves + ", but " + adds : adds + ", but " + saves;
+  const auto& second = wins ? changes[1] : changes[changes.size() - 2];
+  const Time more = wins ? -second.first : second.first;
+  return (wins ? saves : adds) +
+         (more > minor ? fmt::format(" and {} of {}", to_text(more), second.second) : "");
+}
+
+Scenario with(Scenario scenario, const Strategy& strategy, const std::vector<Setting>& assumption = {}) {
+  scenario.mode = strategy.mode;
+  for (const auto* settings : {&strategy.settings, &assumption}) {
+    scenario.settings.insert(scenario.settings.end(), settings->begin(), settings->end());
+  }
+  return scenario;
+}
+
+void record(ComparedStrategy& row, const Run& run) {
+  if (run.result.deadlock) {
+    row.status = Status::deadlock;
+    row.why = summary_of(*run.result.deadlock);
+    return;
+  }
+  row.makespan = run.result.makespan;
+  row.time_by_cause = time_by_cause(critical_path(run));
+}
+
+void run_strategy(ComparedStrategy& row, const Scenario& scenario) {
+  try {
+    record(row, run_scenario(with(scenario, row.strategy)));
+    for (const auto* assumption : {&row.strategy.optimistic, &row.strategy.pessimistic}) {
+      if (assumption->empty() || row.status != Status::ok) continue;
+      const Result result = run_scenario(with(scenario, row.strategy, *assumption)).result;
+      if (result.deadlock) continue;
+      const auto so_far = row.range.value_or(std::pair(row.makespan, row.makespan));
+      row.range = {std::min(so_far.first, result.makespan), std::max(so_far.second, result.makespan)};
+    }
+  } catch (const InputError& error) {
+    row.status = Status::invalid;
+    row.why = error.what();
+  }
+}
+
+}  // namespace
+
+std::string ComparedStrategy::name() const {
+  if (!strategy.label.empty()) return strategy.label;
+  std::string text = strategy.mode;
+  for (const Setting& setting : strategy.settings) text += " " + setting.key + "=" + setting.value;
+  return text;
+}
+
+Comparison compare(const Scenario& scenario, const std::vector<std::string>& modes,
+                   const Progress& progress) {
+  Run written = prepare(with(scenario, {}));
+  const auto plan = scenario.source->compare_plan(written.gpu, scenario_overrides(scenario));
+  const Workload& workload = written.workload;
+  Comparison comparison{workload.name,        written.gpu,    {},
+                        workload.fact_sheets, workload.notes, workload.warnings};
+  if (plan) comparison.notes.insert(comparison.notes.begin(), plan->notes.begin(), plan->notes.end());
+  if (const auto replay = replay_error(scenario.source, scenario.settings)) {
+    comparison.fact_sheets.insert(comparison.fact_sheets.begin(), *replay);
+  }
+
+  std::vector<ComparedStrategy>& rows = comparison.rows;
+  for (Strategy& strategy : choose_strategies(written, plan, modes))
+    rows.emplace_back().strategy = std::move(strategy);
+  const auto job = [&](std::size_t i) {
+    if (i > 0) return run_strategy(rows[i], scenario);
+    written.result = simulate(written.gpu, written.workload);
+    record(rows[0], written);
+  };
+  parallel_for(rows.size(), 0, job, progress);
+  for (ComparedStrategy& row : rows) {
+    if (row.status == Status::ok) row.why = explain(row, rows[0], comparison.gpu);
+  }
+  return comparison;
+}
+
+}  // namespace gpusim
