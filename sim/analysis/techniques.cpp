@@ -36,7 +36,7 @@ struct Row {
 
 constexpr auto bandwidth = KernelClass::bandwidth_bound;
 constexpr auto compute = KernelClass::compute_bound;
-constexpr auto occupancy = KernelClass::occupancy_limited;
+constexpr auto underfilled = KernelClass::occupancy_limited;
 constexpr auto latency = KernelClass::latency_bound;
 constexpr auto balanced = KernelClass::balanced;
 
@@ -84,15 +84,15 @@ constexpr Row rows[] = {
   {compute, Phase::plateau, {"other maths", "approximate or reformulate the costliest function",
       Lever::flops, half, instructions_test, "math|approx"}},
 
-  {occupancy, Phase::early, {"fewer registers", "keep fewer values alive in each thread",
+  {underfilled, Phase::early, {"fewer registers", "keep fewer values alive in each thread",
       Lever::registers, 0, spill_test, "register|regs|maxrreg"}},
-  {occupancy, Phase::early, {"smaller tiles", "shrink the tile, to save registers and shared memory together",
+  {underfilled, Phase::early, {"smaller tiles", "shrink the tile, to save registers and shared memory together",
       Lever::footprint, 0, occupancy_test, "tile|tiling"}},
-  {occupancy, Phase::mid, {"less shared memory", "use fewer stages, or reuse buffers",
+  {underfilled, Phase::mid, {"less shared memory", "use fewer stages, or reuse buffers",
       Lever::shared_memory, 0, occupancy_test, "shared mem|smem"}},
-  {occupancy, Phase::late, {"launch bounds", "cap the registers with __launch_bounds__",
+  {underfilled, Phase::late, {"launch bounds", "cap the registers with __launch_bounds__",
       Lever::registers, 0, spill_test, "launch bound|maxrreg"}},
-  {occupancy, Phase::plateau, {"leaner layout", "divide the work so that each block holds less state",
+  {underfilled, Phase::plateau, {"leaner layout", "divide the work so that each block holds less state",
       Lever::footprint, 0, occupancy_test, "layout"}},
 
   {latency, Phase::early, {"software pipelining", "start the next iteration's loads before this one's arithmetic",
@@ -158,7 +158,7 @@ std::vector<Technique> techniques_for(KernelClass kind, Phase phase) {
   for (const Row& row : rows) {
     if (row.kind == kind && row.phase == phase) techniques.push_back(row.technique);
   }
-  if (kind == occupancy && phase == Phase::mid) techniques.push_back(more_blocks);
+  if (kind == underfilled && phase == Phase::mid) techniques.push_back(more_blocks);
   return techniques;
 }
 

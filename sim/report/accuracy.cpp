@@ -17,7 +17,6 @@
 namespace gpusim {
 namespace {
 
-constexpr auto right = Table::Align::right;
 constexpr std::string_view library_prefix = "library.";
 
 std::string error_text(double share) { return fmt::format("{:.1f}%", 100 * share); }
@@ -35,7 +34,11 @@ std::vector<std::size_t> worst_of(const Score& score, std::size_t count) {
 }
 
 Table error_table() {
-  return Table({{"error"}, {"mean", right}, {"median", right}, {"p90", right}, {"bias", right}});
+  return Table({{"error"},
+                {"mean", Table::Align::right},
+                {"median", Table::Align::right},
+                {"p90", Table::Align::right},
+                {"bias", Table::Align::right}});
 }
 
 void add_errors(Table& table, const std::string& model, const ErrorSummary& errors) {
@@ -80,11 +83,11 @@ std::string assumptions(const Validation& validation) {
 }
 
 std::string worst_table(const Validation& validation, std::size_t count) {
-  Table table({{"line", right},
+  Table table({{"line", Table::Align::right},
                {"shape", Table::Align::left, 64},
-               {"measured", right},
-               {"predicted", right},
-               {"error", right}});
+               {"measured", Table::Align::right},
+               {"predicted", Table::Align::right},
+               {"error", Table::Align::right}});
   for (const std::size_t i : worst_of(validation.simulator, count)) {
     const Measurement& row = validation.table.rows[i];
     table.add({std::to_string(row.where.line), row.label, to_text(row.latency),
@@ -156,7 +159,7 @@ std::string calibration_text(const Calibration& calibration) {
     add_errors(errors, "fitted", fit.after);
     add_errors(errors, "before", fit.before);
     add_errors(errors, "datasheet roofline", fit.roofline);
-    Table constants({{"constant"}, {"before", right}, {"fitted", right}, {""}});
+    Table constants({{"constant"}, {"before", Table::Align::right}, {"fitted", Table::Align::right}, {""}});
     for (const FittedConstant& constant : fit.constants) {
       constants.add({constant.key, constant.before, constant.after,
                      constant.at_bound ? "at the end of its range" : ""});

@@ -13,8 +13,7 @@
 namespace gpusim {
 namespace {
 
-constexpr auto right = Table::Align::right;
-constexpr std::size_t name_width = 60;
+constexpr std::size_t kernel_name_width = 60;
 
 /// Launches of one kernel with one grid and class. The median one speaks for them.
 struct Group {
@@ -72,8 +71,9 @@ AdviceSection heading(const Advice& advice) {
 }
 
 AdviceSection shapes_section(const Advice& advice) {
-  AdviceSection section{"Reports, furthest below their roofline first",
-                        {{"report"}, {"time", right}, {"busiest unit", right}, {"class"}, {""}}};
+  AdviceSection section{
+      "Reports, furthest below their roofline first",
+      {{"report"}, {"time", Table::Align::right}, {"busiest unit", Table::Align::right}, {"class"}, {""}}};
   section.rows.resize(advice.reports.size());
   for (const ReportSummary& report : advice.reports) {
     // Reports of one study differ in how their paths end.
@@ -108,14 +108,14 @@ void add_stages(const Advice& advice, std::vector<AdviceSection>& sections) {
 AdviceSection ranking(const Advice& advice, const std::vector<Group>& groups) {
   AdviceSection section{
       advice.makespan ? "Then: the kernels, by their time on the critical path" : "Kernels, worst first",
-      {{"#", right},
+      {{"#", Table::Align::right},
        {"kernel", Table::Align::left, 29},
-       {"runs", right},
-       {"time", right},
+       {"runs", Table::Align::right},
+       {"time", Table::Align::right},
        {"class"},
-       {"compute", right},
-       {"DRAM", right},
-       {"occupancy", right}}};
+       {"compute", Table::Align::right},
+       {"DRAM", Table::Align::right},
+       {"occupancy", Table::Align::right}}};
   bool has_borderline = false;
   for (const Group& group : groups) {
     const Diagnosis& diagnosis = group.kernel->diagnosis;
@@ -133,7 +133,7 @@ AdviceSection ranking(const Advice& advice, const std::vector<Group>& groups) {
 AdviceSection kernel_section(const Advice& advice, const Group& group) {
   const KernelAdvice& kernel = *group.kernel;
   const Diagnosis& diagnosis = kernel.diagnosis;
-  AdviceSection section{fmt::format("#{} {}: {}", kernel.id, printable(kernel.short_name, name_width),
+  AdviceSection section{fmt::format("#{} {}: {}", kernel.id, printable(kernel.short_name, kernel_name_width),
                                     class_text(diagnosis.classification, ", borderline"))};
   const auto add = [&](const char* label, const std::string& text) {
     if (!text.empty()) section.findings.emplace_back(label, text);

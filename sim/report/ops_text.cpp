@@ -10,15 +10,17 @@
 namespace gpusim {
 namespace {
 
-constexpr auto right = Table::Align::right;
-constexpr std::size_t name_width = 20;
+constexpr std::size_t op_name_width = 20;
 
 Table table_with(const std::vector<Table::Column>& first) {
-  std::vector<Table::Column> columns{{"op", Table::Align::left, name_width}};
+  std::vector<Table::Column> columns{{"op", Table::Align::left, op_name_width}};
   columns.insert(columns.end(), first.begin(), first.end());
-  columns.insert(
-      columns.end(),
-      {{"blocks", right}, {"/SM", right}, {"tail", right}, {"slowed", right}, {"limit"}, {"class"}});
+  columns.insert(columns.end(), {{"blocks", Table::Align::right},
+                                 {"/SM", Table::Align::right},
+                                 {"tail", Table::Align::right},
+                                 {"slowed", Table::Align::right},
+                                 {"limit"},
+                                 {"class"}});
   return Table(columns);
 }
 
@@ -67,7 +69,8 @@ std::vector<Namesakes> by_name(const Run& run, const Analysis& analysis) {
 
 std::string summary_text(const Run& run, const Analysis& analysis) {
   const std::vector<Namesakes> groups = by_name(run, analysis);
-  Table table = table_with({{"count", right}, {"total", right}, {"path", right}});
+  Table table = table_with(
+      {{"count", Table::Align::right}, {"total", Table::Align::right}, {"path", Table::Align::right}});
   const std::size_t shown = std::min(groups.size(), most_listed_ops - 2);
   for (std::size_t i = 0; i < shown; ++i) {
     const Namesakes& group = groups[i];
@@ -86,7 +89,7 @@ std::string summary_text(const Run& run, const Analysis& analysis) {
 
 std::string ops_text(const Run& run, const Analysis& analysis, bool all_ops) {
   if (!all_ops && run.workload.ops.size() > most_listed_ops) return summary_text(run, analysis);
-  Table table = table_with({{"start", right}, {"duration", right}});
+  Table table = table_with({{"start", Table::Align::right}, {"duration", Table::Align::right}});
   for (OpId id = 0; id < run.workload.ops.size(); ++id) {
     const OpResult& result = run.result.ops[id];
     table.add(row(run.workload.ops[id], analysis.ops[id],

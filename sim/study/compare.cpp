@@ -15,7 +15,7 @@
 namespace gpusim {
 namespace {
 
-constexpr std::string_view as_written = "as-written";
+constexpr std::string_view no_mode = "as-written";
 
 std::vector<Strategy> usual_strategies(const Run& written) {
   const std::vector<Op>& ops = written.workload.ops;
@@ -48,9 +48,9 @@ std::vector<Strategy> choose_strategies(const Run& written, const std::optional<
     chosen.push_back(known != offered.end() ? *known : Strategy{mode});
   }
   if (modes.empty()) chosen = std::move(offered);
-  for (Strategy& strategy : chosen) strategy.mode = strategy.mode.empty() ? as_written : strategy.mode;
-  if (chosen.empty() || !is_plain(chosen.front(), as_written))
-    chosen.insert(chosen.begin(), {std::string(as_written)});
+  for (Strategy& strategy : chosen) strategy.mode = strategy.mode.empty() ? no_mode : strategy.mode;
+  if (chosen.empty() || !is_plain(chosen.front(), no_mode))
+    chosen.insert(chosen.begin(), {std::string(no_mode)});
   return chosen;
 }
 

@@ -14,7 +14,7 @@
 namespace gpusim {
 namespace {
 
-constexpr double accumulator_bytes = 4;
+constexpr double partial_output_bytes = 4;
 constexpr double decode_row_unit = 16;   // the fewest rows that a matrix instruction takes
 constexpr double prefill_row_unit = 64;  // those of one group of warps
 
@@ -117,7 +117,7 @@ BlockWork block_of(const AttentionShape& shape, const AttentionPlan& plan, const
   block.finish = transfer(bytes_of(result_type_of(shape.dtype), band.rows * width / splits), 1, costs);
   if (band.splits > 1) {
     block.finish.time = costs.library.reduction;
-    block.finish.l2_bytes += Bytes{2 * accumulator_bytes * band.rows * width};  // written, and read back
+    block.finish.l2_bytes += Bytes{2 * partial_output_bytes * band.rows * width};  // written, and read back
   }
   return block;
 }

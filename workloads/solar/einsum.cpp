@@ -26,7 +26,7 @@ Operand parse_operand(std::string_view text) {
   return operand;
 }
 
-void bind(const Operand& operand, const Tensor& tensor, std::map<std::string, std::int64_t>& sizes) {
+void bind_ranks(const Operand& operand, const Tensor& tensor, std::map<std::string, std::int64_t>& sizes) {
   for (std::size_t i = 0; i < std::min(operand.size(), tensor.shape.size()); ++i) {
     if (!operand[i].is_window) sizes.emplace(join(operand[i].ranks, ""), tensor.shape[i]);
   }
@@ -42,9 +42,9 @@ Einsum bind_einsum(const Layer& layer) {
   for (const auto text : split(equation.substr(0, arrow), ',')) einsum.inputs.push_back(parse_operand(text));
   einsum.output = parse_operand(equation.substr(arrow + 2));
   for (std::size_t i = 0; i < std::min(einsum.inputs.size(), layer.inputs.size()); ++i) {
-    bind(einsum.inputs[i], layer.inputs[i], einsum.sizes);
+    bind_ranks(einsum.inputs[i], layer.inputs[i], einsum.sizes);
   }
-  if (!layer.outputs.empty()) bind(einsum.output, layer.outputs.front(), einsum.sizes);
+  if (!layer.outputs.empty()) bind_ranks(einsum.output, layer.outputs.front(), einsum.sizes);
   std::erase_if(einsum.sizes, [](const auto& bound) { return bound.second == 0; });
   return einsum;
 }

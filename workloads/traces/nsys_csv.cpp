@@ -39,9 +39,9 @@ Measure find_measure(const CsvTable& table, const std::string& file, const std::
   throw InputError({file}, fmt::format("this cuda_gpu_trace table has no column '{} (ns)'", name));
 }
 
-class Reader {
+class CsvTraceReader {
  public:
-  explicit Reader(const InputFile& file)
+  explicit CsvTraceReader(const InputFile& file)
       : table_(file, telltale_columns),
         start_(find_measure(table_, file.name, "Start", dimension::time)),
         duration_(find_measure(table_, file.name, "Duration", dimension::time)),
@@ -140,6 +140,6 @@ class Reader {
 
 bool is_nsys_csv(const InputFile& file) { return CsvTable::has_header(file, telltale_columns); }
 
-Recording read_nsys_csv(const InputFile& file) { return Reader(file).read(); }
+Recording read_nsys_csv(const InputFile& file) { return CsvTraceReader(file).read(); }
 
 }  // namespace gpusim::traces

@@ -34,9 +34,9 @@ std::string copy_name(std::int64_t kind, bool pageable) {
   return "Memcpy " + std::string(kinds[static_cast<std::size_t>(kind)]) + (pageable ? " (Pageable)" : "");
 }
 
-class Reader {
+class SqliteTraceReader {
  public:
-  explicit Reader(InputFile file) : name_(file.name), database_(std::move(file)) {}
+  explicit SqliteTraceReader(InputFile file) : name_(file.name), database_(std::move(file)) {}
 
   Recording read(const Progress& progress) && {
     recording_.file = name_;
@@ -44,9 +44,10 @@ class Reader {
     if (!database_.has_table("StringIds") && !database_.has_table("CUPTI_ACTIVITY_KIND_KERNEL")) {
       throw InputError({name_}, "this SQLite file has none of the tables of a Nsight Systems export");
     }
-    const std::array parts{&Reader::read_strings, &Reader::read_kernels, &Reader::read_transfers,
-                           &Reader::read_calls,   &Reader::read_waits,   &Reader::read_ranges,
-                           &Reader::read_devices, &Reader::read_streams};
+    const std::array parts{&SqliteTraceReader::read_strings,   &SqliteTraceReader::read_kernels,
+                           &SqliteTraceReader::read_transfers, &SqliteTraceReader::read_calls,
+                           &SqliteTraceReader::read_waits,     &SqliteTraceReader::read_ranges,
+                           &SqliteTraceReader::read_devices,   &SqliteTraceReader::read_streams};
     for (std::size_t done = 0; done < parts.size();) {
       (this->*parts[done++])();
       if (progress) progress(static_cast<double>(done) / static_cast<double>(parts.size()));
@@ -196,7 +197,7 @@ class Reader {
 bool is_sqlite(const InputFile& file) { return file.content.starts_with("SQLite format 3"); }
 
 Recording read_nsys_sqlite(InputFile file, const Progress& progress) {
-  return Reader(std::move(file)).read(progress);
+  return SqliteTraceReader(std::move(file)).read(progress);
 }
 
 }  // namespace gpusim::traces

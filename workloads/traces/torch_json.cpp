@@ -156,9 +156,9 @@ void unescape(std::string& text) {
   if (parser.parse('"' + text + '"').get(plain) == simdjson::SUCCESS) text = plain;
 }
 
-class Reader {
+class TorchTraceReader {
  public:
-  Reader(InputFile file, const Progress& progress) : file_(std::move(file)), progress_(progress) {
+  TorchTraceReader(InputFile file, const Progress& progress) : file_(std::move(file)), progress_(progress) {
     recording_.file = file_.name;
     recording_.format = "PyTorch profiler JSON";
   }
@@ -291,7 +291,7 @@ bool is_json(const InputFile& file) {
 }
 
 Recording read_torch_json(InputFile file, const Progress& progress) {
-  return Reader(std::move(file), progress).read();
+  return TorchTraceReader(std::move(file), progress).read();
 }
 
 }  // namespace gpusim::traces

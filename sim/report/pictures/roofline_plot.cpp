@@ -16,8 +16,8 @@ namespace gpusim {
 namespace {
 
 constexpr double width = 620;
-constexpr Box plot{chart_left + 10, chart_above, width - chart_left - 30, 280};
-constexpr int most_ticks = 7;
+constexpr Box roofline_box{chart_left + 10, chart_above, width - chart_left - 30, 280};
+constexpr int most_roofline_ticks = 7;
 constexpr double dot_radius = 5;
 constexpr std::size_t most_labels = 12;
 
@@ -68,16 +68,16 @@ std::pair<ChartAxis, ChartAxis> axes_of(const std::vector<Dot>& dots, const Roof
     right = std::max(right, dot.intensity.value_or(right));
     lowest = std::min(lowest, dot.rate);
   }
-  ChartAxis x{log_scale(left / headroom, right * headroom * headroom, plot.x, plot.right()),
+  ChartAxis x{log_scale(left / headroom, right * headroom * headroom, roofline_box.x, roofline_box.right()),
               {},
               "FLOPs for each byte of HBM traffic"};
-  ChartAxis y{
-      log_scale(std::min(lowest / headroom, x.scale.low * bandwidth), peak * headroom, plot.bottom(), plot.y),
-      {},
-      "achieved FLOP rate"};
-  for (const double value : decades(x.scale, most_ticks))
+  ChartAxis y{log_scale(std::min(lowest / headroom, x.scale.low * bandwidth), peak * headroom,
+                        roofline_box.bottom(), roofline_box.y),
+              {},
+              "achieved FLOP rate"};
+  for (const double value : decades(x.scale, most_roofline_ticks))
     x.ticks.push_back({value, fmt::format("{:g}", value)});
-  for (const double value : decades(y.scale, most_ticks))
+  for (const double value : decades(y.scale, most_roofline_ticks))
     y.ticks.push_back({value, to_text(FlopRate{value})});
   return {x, y};
 }
@@ -85,14 +85,14 @@ std::pair<ChartAxis, ChartAxis> axes_of(const std::vector<Dot>& dots, const Roof
 void draw_roofs(Svg& svg, const AxisScale& x, const AxisScale& y, const Roofs& roofs, double bandwidth) {
   const Stroke stroke{colour::muted, 1.5};
   const double peak = roofs.rbegin()->first;
-  const Point foot{plot.x, y(x.low * bandwidth)};
+  const Point foot{roofline_box.x, y(x.low * bandwidth)};
   const Point ridge{x(peak / bandwidth), y(peak)};
   svg.line({foot, ridge}, stroke);
   svg.text({(foot.x + ridge.x) / 2 - text_size, (foot.y + ridge.y) / 2 - text_size},
            "HBM " + to_text(ByteRate{bandwidth}), {Anchor::end, colour::muted, small_text});
   for (const auto& [rate, types] : roofs) {
-    svg.line({{x(rate / bandwidth), y(rate)}, {plot.right(), y(rate)}}, stroke);
-    svg.text({plot.right(), y(rate) - text_size},
+    svg.line({{x(rate / bandwidth), y(rate)}, {roofline_box.right(), y(rate)}}, stroke);
+    svg.text({roofline_box.right(), y(rate) - text_size},
              join({types.begin(), types.end()}, ", ") + " " + to_text(FlopRate{rate}),
              {Anchor::end, colour::muted, small_text});
   }
@@ -149,7 +149,8 @@ std::string roofline_plot(const Run& run, const Analysis& analysis) {
   if (std::any_of(dots.begin(), dots.end(), [](const Dot& dot) { return !dot.intensity; }))
     legend.push_back({"(right edge: no HBM traffic)"});
   if (left_out > 0) legend.push_back({fmt::format("({} without FLOPs left out)", left_out)});
-  return svg.finish(draw_legend(svg, {plot.x, plot.bottom() + chart_below}, width, legend), "Roofline");
+  return svg.finish(draw_legend(svg, {roofline_box.x, roofline_box.bottom() + chart_below}, width, legend),
+                    "Roofline");
 }
 
 }  // namespace gpusim

@@ -17,7 +17,7 @@ constexpr double plot_height = 250;
 constexpr double right_room = 12;
 constexpr double band_opacity = 0.4;
 constexpr std::size_t most_dots = 80;  // on one curve
-constexpr int most_ticks = 6;
+constexpr int most_curve_ticks = 6;
 constexpr double wide_range = 30;  // a ratio that a linear axis hides the low end of
 
 /// None where the curve has a hole.
@@ -52,13 +52,13 @@ class Plot {
     y_ = {{0, 0, box_.bottom(), box_.y}, {}, title};
     if (x_.scale.logarithmic && shortest > 0 && longest > wide_range * shortest) {
       y_.scale = log_scale(shortest, longest, box_.bottom(), box_.y);
-      for (const double us : decades(y_.scale, most_ticks))
+      for (const double us : decades(y_.scale, most_curve_ticks))
         y_.ticks.push_back({us, time_ticks(us, 1).back().label});
       y_.title += " (log scale)";
     } else {
-      const double step = round_step(longest, most_ticks);
+      const double step = round_step(longest, most_curve_ticks);
       y_.scale.high = (std::floor(longest / step) + 1) * step;
-      y_.ticks = time_ticks(y_.scale.high, most_ticks + 1);
+      y_.ticks = time_ticks(y_.scale.high, most_curve_ticks + 1);
     }
     draw_axes(svg_, x_, y_);
   }
