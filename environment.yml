@@ -1,0 +1,19 @@
+# Everything that builds and tests gpusim, from conda-forge. docs/library.md has the commands.
+name: gpusim
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - git
+  - catch2 >=3
+  - fmt
+  - libboost-devel
+  - libsqlite
+  - nlohmann_json
+  - simdjson
+  - suitesparse
+  - tomlplusplus
+  - yaml-cpp
+  - zlib

@@ -1,0 +1,53 @@
+// Opens workloads and GPUs. Part of gpusim's public API, which docs/library.md describes.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace gpusim::api {
+
+/// Bad input. `what()` gives the file, the line, the cause and what would be right.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A parsed workload, for any GPU and any values of its parameters. It never changes: copies are cheap, and
+/// threads can share it.
+class Workload {
+ public:
+  /// Whatever `--workload` takes: a workload file, a trace, a SOLAR graph, a matrix or an Nsight Compute
+  /// report, or a built-in's name. Throws Error.
+  static Workload load(const std::string& path_or_name);
+
+  /// The same from memory. Messages call it `name`.
+  static Workload parse(std::string content, const std::string& name = "workload");
+
+ private:
+  friend struct Access;
+  struct Data;
+  explicit Workload(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+  std::shared_ptr<const Data> data_;
+};
+
+/// A GPU's description, which never changes either.
+class Gpu {
+ public:
+  /// Whatever `--config` takes: a GPU file, or a built-in's name such as "b200". Throws Error.
+  static Gpu load(const std::string& path_or_name);
+
+  /// A GPU file from memory. Messages call it `name`.
+  static Gpu parse(std::string content, const std::string& name = "gpu");
+
+ private:
+  friend struct Access;
+  struct Data;
+  explicit Gpu(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace gpusim::api
