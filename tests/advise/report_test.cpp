@@ -159,6 +159,11 @@ TEST_CASE("stalls come from metrics, and failing those from the rules") {
   CHECK(stalls[0].reason == "mio_throttle");
   CHECK(stalls[0].share == 0.25);  // 0.5 of 2 cycles
 
+  const std::string wait = "0,k,smsp__warp_issue_stalled_wait_per_warp_active";
+  const auto twice = report_of(header + wait + ".pct,%,40.00\n" + wait + ".ratio,,0.40\n").launches[0].stalls;
+  REQUIRE(twice.size() == 1);
+  CHECK(twice[0].share == 0.4);
+
   const auto told = report_of(R"(  k (1, 1, 1)x(32, 1, 1), Context 1, Stream 7, Device 0, CC 8.0
     --- ---
     OPT   Each warp spends 9.0 cycles being

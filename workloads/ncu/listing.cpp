@@ -7,6 +7,11 @@ namespace gpusim::ncu {
 
 void Listing::add(std::string_view label, std::string_view unit, std::string_view value, int at_line) {
   if (value.empty()) return;
+  // With --print-metric-name label-name, the metric's name follows its label in brackets.
+  if (const std::size_t open = label.rfind('(');
+      label.ends_with(')') && open != std::string_view::npos && contains(label.substr(open), "__")) {
+    label = label.substr(open + 1, label.size() - open - 2);
+  }
   if (const std::size_t bracket = label.rfind('[');
       label.ends_with(']') && bracket != std::string_view::npos) {
     if (unit.empty()) unit = label.substr(bracket + 1, label.size() - bracket - 2);

@@ -24,13 +24,17 @@ constexpr double most_percent = 1000;
 
 bool is_dimensions(const Entry& entry) { return read_dimensions(entry.value).has_value(); }
 
+bool is_share_of_peak(const Entry& entry) {
+  return entry.unit == "%" && std::holds_alternative<MetricMatch>(entry.what);
+}
+
 /// Percentages decide, and failing those, any number that can be read in one way only.
 std::optional<char> decimal_mark(const std::vector<Listing>& listings) {
   std::optional<char> mark;
   for (const Listing& listing : listings) {
     for (const Entry& entry : listing.entries) {
       if (is_dimensions(entry)) continue;
-      const bool percentage = entry.unit == "%" && std::holds_alternative<MetricMatch>(entry.what);
+      const bool percentage = is_share_of_peak(entry);
       const std::optional<char> proof = decimal_mark_of(entry.value, percentage);
       if (proof && percentage) return proof;
       if (!mark) mark = proof;
@@ -79,7 +83,7 @@ class Converter {
     if (!value)
       refuse(entry, fmt::format("that is no number in this report, whose decimal mark is '{}'", mark));
     const double scaled = *value * unit_factor(entry.unit);
-    if (!(scaled >= 0 && scaled <= (entry.unit == "%" ? most_percent : limits::amount))) {
+    if (!(scaled >= 0 && scaled <= (is_share_of_peak(entry) ? most_percent : limits::amount))) {
       refuse(entry, "that is out of range");
     }
     return scaled;
@@ -98,7 +102,7 @@ class Converter {
     for (const Entry& entry : listing.entries) {
       if (!is_numeric(entry.value) && !is_dimensions(entry)) continue;  // "n/a": it was not collected
       if (const auto* stall = std::get_if<StallName>(&entry.what)) {
-        stalls.push_back({*stall, number(entry)});
+        stalls.push_back({*stall, number(entry) / (entry.label.ends_with(".pct") ? 100 : 1)});
         continue;
       }
       const auto [metric, rank] = std::get<MetricMatch>(entry.what);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "hw/io/text.hpp"
@@ -16,15 +17,16 @@ struct Pattern {
   std::string_view after;
 };
 
-constexpr std::array<Pattern, 8> patterns{{
+constexpr std::array<Pattern, 9> patterns{{
     {StallFamily::cycles_per_issue, "smsp__average_warps_issue_stalled_", "_per_issue_active.ratio"},
     {StallFamily::cycles_per_issue, "stall ", ""},
-    {StallFamily::percent, "smsp__warp_issue_stalled_", "_per_warp_active.pct"},
-    {StallFamily::warp_cycles, "smsp__average_warp_latency_issue_stalled_", ".ratio"},
-    {StallFamily::warp_cycles, "smsp__average_warp_latency_issue_stalled_", ".pct"},
-    {StallFamily::warp_cycles, "smsp__warps_issue_stalled_", ".sum"},
+    {StallFamily::share, "smsp__warp_issue_stalled_", "_per_warp_active.ratio"},
+    {StallFamily::share, "smsp__warp_issue_stalled_", "_per_warp_active.pct"},
+    {StallFamily::cycles_per_issue, "smsp__average_warps_issue_stalled_", "_per_issue_active.pct"},
+    {StallFamily::cycles_per_warp, "smsp__average_warp_latency_issue_stalled_", ".ratio"},
+    {StallFamily::cycles_per_warp, "smsp__average_warp_latency_issue_stalled_", ".pct"},
+    {StallFamily::cycles, "smsp__warps_issue_stalled_", ".sum"},
     {StallFamily::samples, "smsp__pcsamp_warps_issue_stalled_", ""},
-    {StallFamily::samples, "stall_", ""},
 }};
 
 /// Words from the first sentence of each rule. The first match wins.
@@ -59,7 +61,7 @@ constexpr std::size_t full_set = 12;
 std::optional<double> whole_of(const std::vector<StallCount>& counts,
                                std::optional<double> cycles_per_issue) {
   const StallFamily family = counts.front().name.family;
-  if (family == StallFamily::percent) return 100;
+  if (family == StallFamily::share) return 1;
   if (family == StallFamily::cycles_per_issue && cycles_per_issue) return cycles_per_issue;
   if (counts.size() < full_set) return std::nullopt;
   double sum = 0;
@@ -93,7 +95,10 @@ std::vector<Stall> rank_stalls(const std::vector<StallCount>& counts,
     return std::pair(a.name.family, -a.value) < std::pair(b.name.family, -b.value);
   });
   const StallFamily family = best.front().name.family;
-  std::erase_if(best, [&](const StallCount& count) { return count.name.family != family; });
+  std::set<std::string> seen;  // a report can give one reason under several names
+  std::erase_if(best, [&](const StallCount& count) {
+    return count.name.family != family || !seen.insert(count.name.reason).second;
+  });
 
   const std::optional<double> whole = whole_of(best, cycles_per_issue);
   std::vector<Stall> stalls;

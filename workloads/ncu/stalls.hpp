@@ -14,7 +14,7 @@ struct Stall {
 };
 
 /// Ways to count stalls, best first. Values of two families cannot be compared.
-enum class StallFamily { cycles_per_issue, percent, warp_cycles, samples };
+enum class StallFamily { cycles_per_issue, share, cycles_per_warp, cycles, samples };
 
 struct StallName {
   StallFamily family;
@@ -23,7 +23,7 @@ struct StallName {
 
 struct StallCount {
   StallName name;
-  double value = 0;
+  double value = 0;  // a percentage is divided by 100
 };
 
 /// `label` is in lower case.
