@@ -4,6 +4,7 @@
 #include "sim/cli/command.hpp"
 #include "sim/cli/terminal.hpp"
 #include "sim/report/advice_views.hpp"
+#include "sim/report/run_report.hpp"
 
 namespace gpusim {
 namespace {
@@ -63,7 +64,7 @@ ExitStatus advise(const Options& options) {
     const Run run = run_scenario(scenario);
     warn(run.workload.warnings);
     if (run.result.deadlock) {
-      warn({"the workload deadlocks, so there is no run to advise on; without `advise`, gpusim tells why"});
+      print(options.has("json") ? deadlock_json(run) : deadlock_text(run, {scenario.mode}));
       return ExitStatus::deadlock;
     }
     ProgressBar bar("Simulating changes");

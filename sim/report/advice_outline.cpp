@@ -163,7 +163,7 @@ AdviceSection missing_section(const Advice& advice) {
       if (std::count(named.begin(), named.end(), missing.metric) > 0) continue;
       named.emplace_back(missing.metric);
       section.findings.emplace_back(
-          "", fmt::format("No {} ({}): add {}", missing.what, missing.metric, missing.flags));
+          "", fmt::format("Add {} for the {}: {}", missing.flags, missing.what, missing.metric));
     }
   }
   return section;

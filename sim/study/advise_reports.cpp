@@ -64,7 +64,7 @@ class LaunchAdviser {
   /// The grid comes before the kernel's inside.
   static void put_first(Suggestion grid, std::vector<Suggestion>& all) {
     if (grid.ceiling.gain < least_gain) return;
-    std::erase_if(all, [&](const Suggestion& other) { return other.technique == grid.technique; });
+    std::erase_if(all, [&](const Suggestion& other) { return other.technique == more_blocks.name; });
     all.insert(grid.reverted ? all.end() : all.begin(), std::move(grid));
   }
 
@@ -108,8 +108,8 @@ class LaunchAdviser {
     if (is_measured) technique.keep = 1 - *launch_.excess_share;
     KernelChange change = change_kernel(*kernel_, technique, gpu_, gpu_.sm.count);
     if (is_measured)
-      change.basis +=
-          fmt::format(", as ncu finds {:.0f}% of its sectors in excess", 100 * *launch_.excess_share);
+      change.basis = (change.kernel ? change.basis + ", as " : "") +
+                     fmt::format("ncu finds {:.0f}% of its sectors in excess", 100 * *launch_.excess_share);
     const double gain = change.kernel ? 1 - share_of(time_alone(*change.kernel, gpu_), baseline_) : 0;
     return suggestion_for(
         technique,

@@ -70,6 +70,7 @@ TEST_CASE("a small grid and a wave tail come first") {
   CHECK(small.diagnosis.occupancy_limits.front() == "grid");
   CHECK(small.suggestions.front().technique == "more blocks");
   CHECK(small.suggestions.front().ceiling.gain == near(0.75));
+  CHECK(kernel_of({.blocks = 1000}, tuning_after(20)).suggestions.size() == 2);  // the grid is recut once
   // 1.25 waves take as long as two.
   const KernelAdvice tail = kernel_of({.blocks = 1000});
   CHECK(tail.suggestions.front().technique == "no wave tail");
