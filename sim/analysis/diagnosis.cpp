@@ -118,7 +118,7 @@ void describe_occupancy(double per_sm, const Footprint& footprint, Diagnosis& di
   if (!diagnosis.waves) return;
   if (*diagnosis.waves < 1) {
     diagnosis.occupancy_limits.insert(diagnosis.occupancy_limits.begin(), "grid");
-    diagnosis.occupancy_text = fmt::format("The grid is too small: it is {:.2g} of a wave. {}",
+    diagnosis.occupancy_text = fmt::format("The grid is {:.2g} of a wave, too small to fill the GPU. {}",
                                            *diagnosis.waves, diagnosis.occupancy_text);
   } else {
     diagnosis.occupancy_text += fmt::format(" The grid is {:.2f} waves.", *diagnosis.waves);

@@ -41,6 +41,13 @@ std::vector<std::string> still_reverted(const std::vector<Experiment>& history) 
   return reverted;
 }
 
+double gain_of(const CsvTable& table, CsvRow row) {
+  for (std::string& cell : row.cells) {
+    if (cell.ends_with('%')) cell = std::string(trim(std::string_view(cell).substr(0, cell.size() - 1)));
+  }
+  return table.number(row, "gain_pct");
+}
+
 }  // namespace
 
 Tuning tuning_after(std::int64_t experiments) {
@@ -81,8 +88,7 @@ std::vector<Experiment> read_history(const InputFile& file) {
                        fmt::format("outcome is {}; it must be keep or revert", quote(outcome)));
     }
     // A reverted experiment may not have run at all, and its gain plays no part.
-    history.push_back(
-        {kept, kept ? table.number(row, "gain_pct") : 0, std::string(table.text(row, "technique"))});
+    history.push_back({kept, kept ? gain_of(table, row) : 0, std::string(table.text(row, "technique"))});
   }
   return history;
 }

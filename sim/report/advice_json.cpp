@@ -56,7 +56,7 @@ void write_reports(JsonWriter& json, const Advice& advice) {
   for (const ReportSummary& report : advice.reports) {
     json.object()
         .field("file", report.file)
-        .field("duration_us", report.time)
+        .field("duration_us", report.time > Time{} ? std::optional(report.time) : std::nullopt)
         .field("busiest_pct", report.busiest_pct)
         .field("class", name_of(report.kind))
         .field("rank", report.rank + 1)

@@ -70,18 +70,25 @@ AdviceSection heading(const Advice& advice) {
   return section;
 }
 
+/// The reports of one study differ in how their paths end, so the table leaves out the folder of them all.
+std::size_t shared_folder_length(const std::vector<ReportSummary>& reports) {
+  std::string_view shared = reports.front().file;
+  for (const ReportSummary& report : reports) {
+    while (!report.file.starts_with(shared)) shared.remove_suffix(1);
+  }
+  return shared.rfind('/') + 1;
+}
+
 AdviceSection shapes_section(const Advice& advice) {
   AdviceSection section{
       "Reports, furthest below their roofline first",
       {{"report"}, {"time", Table::Align::right}, {"busiest unit", Table::Align::right}, {"class"}, {""}}};
   section.rows.resize(advice.reports.size());
+  const std::size_t shared = shared_folder_length(advice.reports);
   for (const ReportSummary& report : advice.reports) {
-    // Reports of one study differ in how their paths end.
-    constexpr std::size_t path_width = 40;
-    const std::string path =
-        report.file.size() > path_width ? report.file.substr(report.file.rfind('/') + 1) : report.file;
-    section.rows[report.rank] = {path, time_or_dash(report.time), figure(report.busiest_pct),
-                                 std::string(name_of(report.kind)), report.worst ? "worst" : ""};
+    section.rows[report.rank] = {report.file.substr(shared), time_or_dash(report.time),
+                                 figure(report.busiest_pct), std::string(name_of(report.kind)),
+                                 report.worst ? "worst" : ""};
   }
   section.suggestions = advice.dispatch;
   if (advice.dispatch.empty()) {
@@ -100,7 +107,8 @@ void add_stages(const Advice& advice, std::vector<AdviceSection>& sections) {
       if (step.stage == static_cast<Stage>(stage)) section.suggestions.push_back(step.suggestion);
     }
     if (section.suggestions.empty())
-      section.findings.emplace_back("", fmt::format("No change here gains {}%.", 100 * least_gain));
+      section.findings.emplace_back("",
+                                    fmt::format("No change here gains as much as {}%.", 100 * least_gain));
     sections.push_back(std::move(section));
   }
 }

@@ -64,6 +64,7 @@ TEST_CASE("the count of experiments gives the phase") {
 
 TEST_CASE("five small gains, or five reverts, are a plateau") {
   CHECK(tuning_of(times(5, "keep,1.9")).phase == Phase::plateau);
+  CHECK(tuning_of(times(5, "keep,1.9 %")).phase == Phase::plateau);
   CHECK(tuning_of(times(5, "Revert,")).phase == Phase::plateau);
   CHECK(tuning_of(times(4, "revert,0")).phase == Phase::early);
   CHECK(tuning_of(times(4, "keep,1") + "keep,2\n").phase == Phase::early);

@@ -38,6 +38,24 @@ TEST_CASE("a note keeps users' text as text, and never replaces an input") {
   CHECK(folder.read("r.csv") == report);
 }
 
+TEST_CASE("reports of one name are told apart by their folders") {
+  const test::Folder folder;
+  folder.write("r.csv", test::details_csv({}));
+  const std::string text =
+      folder.shell("mkdir -p all/n1 all/n2; cp r.csv all/n1; cp r.csv all/n2; gpusim advise all/*/r.csv").out;
+  CHECK(contains(text, "  n1/r.csv"));
+  CHECK(contains(text, "  n2/r.csv"));
+}
+
+TEST_CASE("a comparison of a report tries overlap, and states its assumption once") {
+  const test::Folder folder;
+  const std::string text =
+      folder.shell("gpusim compare --workload " + test::project_path("docs/examples/solver.txt")).out;
+  CHECK(contains(text, "streams"));
+  REQUIRE(contains(text, "A report does not tell"));
+  CHECK(text.find("A report does not tell") == text.rfind("A report does not tell"));
+}
+
 TEST_CASE("wrong usage is refused") {
   const test::Folder folder;
   folder.write("r.csv", test::details_csv({}));

@@ -139,6 +139,10 @@ TEST_CASE("reports that were joined keep their launches apart") {
   CHECK(report_of("--- ---\n" + table + table).launches.size() == 2);
 }
 
+TEST_CASE("rows of one ID are one launch, however its name was saved") {
+  CHECK(report_of(header + "0,k(int x),SOL SM,%,5\n0,k(int\u00a0x),SOL DRAM,%,6\n").launches.size() == 1);
+}
+
 TEST_CASE("Memory Throughput is not DRAM") {
   const ncu::Launch launch =
       report_of(header + "0,k,Memory Throughput,%,99.6\n0,k,Memory Throughput,Gbyte/s,2\n").launches[0];

@@ -76,8 +76,8 @@ bool find_columns(Header& header) {
   header.unit = header.find("metric unit");
   header.value = header.find("metric value") ? header.find("metric value") : header.find("average");
   header.rule = header.find("rule description");
-  header.identity = {
-      header.id, name, header.grid, header.block, header.find("process id"), header.find("device")};
+  header.identity = {header.id, header.find("process id"), header.find("device")};
+  if (!header.id) header.identity.insert(header.identity.end(), {name, header.grid, header.block});
   if (header.metric) return header.value.has_value();
   return std::any_of(header.titles.begin(), header.titles.end(), [](const std::string& title) {
     return contains(title, "__") || title.ends_with("[%]");

@@ -51,9 +51,7 @@ class NcuSource : public Source {
   }
 
   std::optional<ComparePlan> compare_plan(const Gpu& /*gpu*/, const Overrides& /*overrides*/) const override {
-    return ComparePlan{
-        {{.mode = "serial", .label = "one after another"}, {.mode = "streams", .label = "overlapped"}},
-        {independence}};
+    return ComparePlan{{{.mode = "streams"}}, {}};
   }
 
  private:
