@@ -136,6 +136,11 @@ TEST_CASE("the report has both rooflines at the GPU's peak rates") {
   CHECK(bounds("2.5 TFLOP/s").second == Approx(5.6623104));
 }
 
+TEST_CASE("the report names a type that was costed by its tensors alone") {
+  const Run run = test::run(graph_text({{"a", "unheard_of", {"x"}, "[4]", "[4]"}}));
+  CHECK(contains(join(run.workload.notes, " "), "one pass over their tensors: 'unheard_of'"));
+}
+
 TEST_CASE("a graph that cannot run says why") {
   CHECK_ERROR(test::run(graph_text({{"v", "view", {"x"}, "[4]", "[4]"}})), "launches a kernel");
   CHECK_ERROR(test::run(graph_text({conv("a", "x")}), {"params.dtype=fp4"}), "layer 'a'");

@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
+#include "hw/io/text.hpp"
 #include "hw/overloaded.hpp"
 #include "workloads/parameter_values.hpp"
 #include "workloads/solar/fusion.hpp"
@@ -40,9 +42,10 @@ class SolarSource final : public Source {
     workload.name = graph_.name.empty() ? "SOLAR graph" : graph_.name;
     workload.file = graph_.file;
     workload.streams = {{.name = "main"}};
-    add_ops(workload, plan_launches(graph_, dtype), target);
+    const auto launches = plan_launches(graph_, dtype);
+    add_ops(workload, launches, target);
     workload.fact_sheets = {roofline_facts(totals_, dtype, target)};
-    add_notes(workload);
+    add_notes(workload, launches);
     return workload;
   }
 
@@ -75,7 +78,17 @@ class SolarSource final : public Source {
     }
   }
 
-  void add_notes(Workload& workload) const {
+  /// Any type that gpusim does not know is among these, so the report names them.
+  std::vector<std::string> streamed_types(const std::vector<Launch>& launches) const {
+    std::set<std::string> types;
+    for (const Launch& launch : launches) {
+      if (launch.what.kind != "elementwise" && launch.what.kind != "reduce") continue;
+      types.insert(quote(graph_.layers[launch.layer].type));
+    }
+    return {types.begin(), types.end()};
+  }
+
+  void add_notes(Workload& workload, const std::vector<Launch>& launches) const {
     const auto layers = std::count_if(graph_.layers.begin(), graph_.layers.end(),
                                       [](const Layer& layer) { return layer.kind != LayerClass::start; });
     workload.notes = {
@@ -83,6 +96,9 @@ class SolarSource final : public Source {
             "Layers: {}; kernels: {}. Views launch nothing, and bias adds and split attention are fused.",
             layers, workload.ops.size()),
         "The rooflines are SOLAR's formulas at this GPU's peak rates. L2 reuse can beat the unfused one."};
+    if (const auto types = streamed_types(launches); !types.empty()) {
+      workload.notes.push_back("Costed as one pass over their tensors: " + join(types, ", ") + ".");
+    }
     if (totals_.free_layers.empty()) return;
     workload.warnings.push_back(
         fmt::format("SOLAR charges no memory to {} of the layers that have MACs, first {}: it may have "
