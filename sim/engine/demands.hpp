@@ -22,17 +22,19 @@ class Demands {
     const Scale* scale = task.scale.get();
     const auto factor = [&](const std::vector<double> Scale::*list) {
       if (scale == nullptr || (scale->*list).empty()) return 1.0;
-      return (scale->*list)[static_cast<std::size_t>(task.scale_offset + block) % (scale->*list).size()];
+      return (scale->*list)[remainder(static_cast<std::uint64_t>(task.scale_offset + block),
+                                      (scale->*list).size())];
     };
     const double flops = factor(&Scale::flops);
     const double bytes = factor(&Scale::bytes);
 
-    Demand demand;
-    for (std::size_t i = 0; i < flop_cost_.size(); ++i) {
-      demand.busy[static_cast<std::size_t>(pipe_of(static_cast<FlopType>(i)))] +=
-          work.flops.values[i].value * flop_cost_[i];
-    }
-    for (double& busy : demand.busy) busy *= flops;
+    const auto busy = [&](FlopType type) {
+      return work.flops[type].value * flop_cost_[static_cast<std::size_t>(type)];
+    };
+    const double tensor = busy(FlopType::tf32) + busy(FlopType::fp16) + busy(FlopType::bf16) +
+                          busy(FlopType::fp8) + busy(FlopType::fp4) + busy(FlopType::int8);
+    Demand demand{{busy(FlopType::fp64) * flops, busy(FlopType::fp32) * flops, busy(FlopType::sfu) * flops,
+                   tensor * flops}};
     demand.hbm = work.hbm_bytes.value * bytes;
     demand.l2 = demand.hbm + work.l2_bytes.value * bytes;
     demand.busy[port_resource] = demand.l2 * port_cost_;
@@ -45,6 +47,12 @@ class Demands {
   }
 
  private:
+  /// Many processors divide 32-bit numbers several times faster.
+  static std::size_t remainder(std::uint64_t number, std::uint64_t divisor) {
+    if ((number | divisor) >> 32 != 0) return number % divisor;
+    return static_cast<std::uint32_t>(number) % static_cast<std::uint32_t>(divisor);
+  }
+
   /// Picoseconds for each unit; 0 for a resource without a limit.
   static double cost(double rate) { return rate > 0 ? 1e12 / rate : 0; }
 

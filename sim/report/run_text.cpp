@@ -97,10 +97,11 @@ std::string slowdowns_text(const Run& run, const Analysis& analysis) {
     for (const OpId other : op.interference->ops)
       others.push_back(printable(run.workload.ops[other].name, 24));
     const Cause cause = op.interference->cause;
-    const std::string how =
-        cause == Cause::counter ? "waiting on counters" : fmt::format("sharing {}", name_of(cause));
-    const std::string with =
-        others.empty() ? "" : (cause == Cause::counter ? " of " : " with ") + join(others, ", ");
+    const bool waits = cause == Cause::counter || cause == Cause::sm_room;
+    const std::string how = !waits                    ? fmt::format("sharing {}", name_of(cause))
+                            : cause == Cause::counter ? "waiting on counters"
+                                                      : "short of SM room";
+    const std::string with = others.empty() ? "" : (waits ? " because of " : " with ") + join(others, ", ");
     text += paragraph(shown.empty() ? "Slowed         " : "               ",
                       fmt::format("{} takes {:.2f}x its {} alone, {}{}", printable(name, 24), op.slowdown,
                                   to_text(op.alone), how, with));

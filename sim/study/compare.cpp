@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "hw/io/text.hpp"
 #include "sim/study/modes.hpp"
@@ -54,29 +55,47 @@ std::vector<Strategy> choose_strategies(const Run& written, const std::optional<
   return chosen;
 }
 
+constexpr std::string_view run_time = "run time";
+constexpr std::string_view crowded_out = "waits for SMs";
+
 /// Causes under the names that a sentence uses. Those of running steps count as one.
 std::string_view group_of(Cause cause) {
-  switch (cause) {
-    case Cause::host_call:
-    case Cause::host_work:
-    case Cause::host_idle:
-    case Cause::sync:
-      return "host time";
-    case Cause::launch_latency:
-    case Cause::launch_gap:
-    case Cause::flush:
-    case Cause::pdl_wait:
-      return "gaps between kernels";
-    case Cause::queue:
-    case Cause::copy_engine:
-      return "queueing";
-    case Cause::sm_room:
-      return "waiting for SM room";
-    case Cause::counter:
-      return "counter waits";
-    default:
-      return "running time";
+  if (cause <= Cause::sync) return "host time";
+  if (cause == Cause::queue || cause == Cause::copy_engine) return "queueing";
+  if (cause == Cause::sm_room) return crowded_out;
+  if (cause == Cause::counter) return "counter waits";
+  return cause < Cause::compute ? "gaps" : run_time;
+}
+
+using Changes = std::map<std::string_view, Time>;
+
+Changes changes_between(const ComparedStrategy& first, const ComparedStrategy& row) {
+  Changes changes;
+  for (std::size_t i = 0; i < cause_names.size(); ++i) {
+    changes[group_of(static_cast<Cause>(i))] += row.time_by_cause.values[i] - first.time_by_cause.values[i];
   }
+  // While a kernel waits for room, others run. Time that only moved between the two is no change.
+  if ((changes[run_time] < Time{}) != (changes[crowded_out] < Time{})) {
+    const bool mostly_running = std::chrono::abs(changes[run_time]) > std::chrono::abs(changes[crowded_out]);
+    changes[mostly_running ? run_time : crowded_out] +=
+        std::exchange(changes[mostly_running ? crowded_out : run_time], Time{});
+  }
+  return changes;
+}
+
+/// The two largest changes in the direction `sign` that are above `least`, behind `verb`. Empty if there are
+/// none.
+std::string largest_changes(const Changes& changes, int sign, Time least, const std::string& verb) {
+  std::vector<std::pair<Time, std::string_view>> ranked;
+  for (const auto& [group, change] : changes) {
+    if (sign * change > least) ranked.emplace_back(sign * change, group);
+  }
+  std::sort(ranked.rbegin(), ranked.rend());
+  std::string text;
+  for (std::size_t i = 0; i < ranked.size() && i < 2; ++i) {
+    text += fmt::format("{} {} of {}", i == 0 ? verb : " and", to_text(ranked[i].first), ranked[i].second);
+  }
+  return text;
 }
 
 std::string explain(const ComparedStrategy& row, const ComparedStrategy& first, const Gpu& gpu) {
@@ -85,30 +104,16 @@ std::string explain(const ComparedStrategy& row, const ComparedStrategy& first, 
     return fmt::format("{:.0f}% of the critical path is {}",
                        100 * share_of(row.time_by_cause[cause], row.makespan), name_of(cause));
   }
-  std::map<std::string_view, Time> by_group;
-  for (std::size_t i = 0; i < cause_names.size(); ++i) {
-    by_group[group_of(static_cast<Cause>(i))] += row.time_by_cause.values[i] - first.time_by_cause.values[i];
-  }
-  std::vector<std::pair<Time, std::string_view>> changes;
-  changes.reserve(by_group.size());
-  for (const auto& [group, change] : by_group) changes.emplace_back(change, group);
-  std::sort(changes.begin(), changes.end());
-
-  const Time saved = -changes.front().first;
-  const Time added = changes.back().first;
-  if (std::max(saved, added) <= first.makespan / 2000) {
-    const bool asks_for_pdl = row.strategy.mode.ends_with("pdl") && !row.strategy.mode.ends_with("no-pdl");
-    return asks_for_pdl && !gpu.has_pdl() ? "this GPU has no PDL" : "changes nothing on the critical path";
-  }
-  const std::string saves = fmt::format("saves {} of {}", to_text(saved), changes.front().second);
-  const std::string adds = fmt::format("adds {} of {}", to_text(added), changes.back().second);
-  const bool wins = row.makespan < first.makespan;
-  const Time minor = std::max(saved, added) / 10;
-  if ((wins ? added : saved) > minor) return wins ? saves + ", but " + adds : adds + ", but " + saves;
-  const auto& second = wins ? changes[1] : changes[changes.size() - 2];
-  const Time more = wins ? -second.first : second.first;
-  return (wins ? saves : adds) +
-         (more > minor ? fmt::format(" and {} of {}", to_text(more), second.second) : "");
+  const Changes changes = changes_between(first, row);
+  Time least = first.makespan / 2000;
+  for (const auto& change : changes) least = std::max(least, std::chrono::abs(change.second) / 8);
+  std::vector<std::string> parts{largest_changes(changes, -1, least, "saves"),
+                                 largest_changes(changes, 1, least, "adds")};
+  if (row.makespan > first.makespan) std::swap(parts[0], parts[1]);
+  std::erase(parts, "");
+  if (!parts.empty()) return join(parts, ", but ");
+  const bool asks_for_pdl = row.strategy.mode.ends_with("pdl") && !row.strategy.mode.ends_with("no-pdl");
+  return asks_for_pdl && !gpu.has_pdl() ? "this GPU has no PDL" : "changes nothing on the critical path";
 }
 
 Scenario with(Scenario scenario, const Strategy& strategy, const std::vector<Setting>& assumption = {}) {
