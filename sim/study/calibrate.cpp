@@ -45,24 +45,30 @@ std::vector<Range> ranges_of(Family family, const Gpu& gpu) {
               {"library.streaming.round_trip", 0.1, 2},
               {"library.streaming.hbm_efficiency", 0.5, 1}};
     case Family::gemm:
-      return {{"library.gemm.startup", 0.1, 5}, {"library.gemm.k_step", 0.02, 1}, {"library.gemm.reduction", 0.2, 10},
-              {"library.gemm.epilogue_bandwidth", 5, 500}, {"library.gemm.hbm_efficiency", 0.5, 1}, {"library.gemm.stall_share", 0.01, 0.8},
+      return {{"library.gemm.startup", 0.1, 5},
+              {"library.gemm.k_step", 0.02, 1},
+              {"library.gemm.reduction", 0.2, 10},
+              {"library.gemm.epilogue_bandwidth", 5, 500},
+              {"library.gemm.hbm_efficiency", 0.5, 1},
+              {"library.gemm.stall_share", 0.01, 0.8},
               {"library.gemm.full_clock_sms", sms / 20, sms}};
     case Family::narrow_gemm:
       return {{"library.gemm.narrow_efficiency", 0.3, 1}};
     case Family::prefill:
-      return {
-          {"library.prefill.startup", 0.2, 10},          {"library.prefill.block_time", 0.2, 10},
-          {"library.prefill.kv_step", 0.1, 10},          {"library.prefill.reduction", 0.5, 20},
-          {"library.prefill.hbm_efficiency", 0.5, 1},    {"library.prefill.softmax_efficiency", 0.2, 1},
-          {"library.prefill.tensor_efficiency", 0.3, 1}, {"library.prefill.full_clock_sms", sms / 20, sms}};
+      return {{"library.prefill.startup", 0.2, 10},
+              {"library.prefill.block_time", 0.2, 10},
+              {"library.prefill.reduction", 0.1, 40},
+              {"library.prefill.hbm_efficiency", 0.5, 1},
+              {"library.prefill.softmax_efficiency", 0.2, 1},
+              {"library.prefill.tensor_efficiency", 0.3, 1},
+              {"library.prefill.full_clock_sms", sms / 20, sms}};
     case Family::decode:
       break;
   }
   return {{"library.decode.startup", 0.2, 10},
           {"library.decode.block_time", 0.2, 10},
           {"library.decode.kv_step", 0.1, 10},
-          {"library.decode.reduction", 0.5, 20},
+          {"library.decode.reduction", 0.1, 20},
           {"library.decode.hbm_efficiency", 0.5, 1}};
 }
 
@@ -166,7 +172,8 @@ FamilyFit fit_family(Family family, const Split& split, Gpu& gpu, const Protocol
   for (std::size_t j = 0; j < ranges.size(); ++j) {
     const Range& range = ranges[j];
     fit.constants.push_back(
-        {range.key, text_of(gpu, range.key, read(before, range.key).value), text_of(gpu, range.key, values[j]),
+        {range.key, text_of(gpu, range.key, read(before, range.key).value),
+         text_of(gpu, range.key, values[j]),
          values[j] < range.least * bound_margin || values[j] * bound_margin > range.most});
   }
   return fit;

@@ -14,14 +14,14 @@
 namespace gpusim {
 namespace {
 
-constexpr double partial_output_bytes = 4;
-constexpr double decode_row_unit = 16;   // the fewest rows that a matrix instruction takes
-constexpr double prefill_row_unit = 64;  // those of one group of warps
+constexpr double accumulator_bytes = 4;
+constexpr double usual_head_dim = 128;
 
 struct Operands {
   Bytes queries{};
   Bytes output{};
   Bytes kv{};        // what some query sees of K and V
+  Bytes new_kv{};    // those of the queries' own tokens
   double pairs = 0;  // of a query and a key that it sees
 };
 
@@ -35,10 +35,6 @@ double visible_pairs(const AttentionShape& shape, SequenceLengths lengths) {
   return real(lengths.q_len) * real(lengths.kv_len) - ahead - behind;
 }
 
-Bytes key_and_value(const AttentionShape& shape) {
-  return bytes_of(shape.kv_dtype.value_or(shape.dtype), 2 * real(shape.head_dim));
-}
-
 Operands operands_of(const AttentionShape& shape) {
   check_shape(shape);
   const double heads = real(shape.batch) * real(shape.heads);
@@ -49,6 +45,8 @@ Operands operands_of(const AttentionShape& shape) {
     operands.queries += bytes_of(shape.dtype, elements);
     operands.output += bytes_of(result_type_of(shape.dtype), elements);
     operands.kv += key_and_value(shape) * (real(shape.batch) * real(shape.kv_heads) * keys);
+    operands.new_kv +=
+        key_and_value(shape) * (real(shape.batch) * real(shape.kv_heads) * real(lengths.q_len));
     operands.pairs += heads * visible_pairs(shape, lengths);
   }
   return operands;
@@ -64,30 +62,25 @@ Footprint footprint_of(const AttentionPlan& plan, const Gpu& gpu) {
 /// What the blocks of all bands have in common.
 struct Costs {
   const Library::Attention& library;
-  FlopType pipe;
-  double tensor_share = 1;
+  std::int64_t busy_sms = 1;
   double kv_from_hbm = 1;  // share of the loads of K and V
   double q_from_hbm = 1;
 };
 
 Costs costs_of(const AttentionShape& shape, const AttentionPlan& plan, const Operands& operands,
-               FlopType pipe, const OperatorContext& context) {
+               const OperatorContext& context) {
   const Gpu& gpu = context.gpu;
-  double blocks = 0;
+  std::int64_t blocks = 0;
   Bytes loaded;
   for (const TileBand& band : plan.bands) {
-    blocks += real(plan.blocks(band));
+    blocks += plan.blocks(band);
     loaded += key_and_value(shape) * (real(plan.units * band.tiles) * band.keys);
   }
-  check_grid_size(blocks);
   const double warm = shape.warm_kv ? kept_in_l2(operands.kv + operands.queries + operands.output, gpu) : 0;
   const double fresh = just_written_share(operands.queries, context);
-  const double kv_cached =
-      plan.decode ? warm : std::max(warm, fresh);  // a prefill's keys come with its queries
-  return {.library = plan.decode ? gpu.library.decode : gpu.library.prefill,
-          .pipe = pipe,
-          .tensor_share = sustained_share(
-              gpu.library.prefill, plan.decode ? 1 : static_cast<int>(std::min<double>(blocks, context.sms))),
+  const double kv_cached = std::max(warm, fresh * std::min(1.0, operands.new_kv / operands.kv));
+  return {.library = constants_for(plan, gpu),
+          .busy_sms = std::min<std::int64_t>(blocks, context.sms),
           .kv_from_hbm = gpu.l2.size.value > 0 ? std::min(1.0, operands.kv / loaded) * (1 - kv_cached) : 1,
           .q_from_hbm = 1 - std::max(warm, fresh)};
 }
@@ -96,30 +89,45 @@ Work transfer(Bytes bytes, double from_hbm, const Costs& costs) {
   return {.hbm_bytes = bytes * (from_hbm / costs.library.hbm_efficiency), .l2_bytes = bytes * (1 - from_hbm)};
 }
 
+Bytes partial_sums(const AttentionShape& shape, const TileBand& band) {
+  return {accumulator_bytes * band.rows * real(shape.head_dim)};
+}
+
 BlockWork block_of(const AttentionShape& shape, const AttentionPlan& plan, const TileBand& band,
                    const Costs& costs, const Gpu& gpu) {
-  const double splits = real(band.splits);
+  const double share = 1 / real(band.splits);
   const double width = real(shape.head_dim);
-  const double row_unit = plan.decode ? decode_row_unit : prefill_row_unit;
-  const double scores = std::ceil(band.rows / row_unit) * row_unit * band.kv_steps * real(kv_tile) / splits;
-
   BlockWork block{.triggers_early = plan.decode};
-  block.fill = transfer(bytes_of(shape.dtype, band.rows * width), costs.q_from_hbm / splits, costs);
-  block.fill.time = costs.library.block_time;
+  block.fill = transfer(bytes_of(shape.dtype, band.rows * width), costs.q_from_hbm * share, costs);
+  // Half of the set-up is the pipeline's first fill, which grows with the head.
+  block.fill.time = scaled(costs.library.block_time, (1 + width / usual_head_dim) / 2);
 
-  block.main = transfer(key_and_value(shape) * (band.keys / splits), costs.kv_from_hbm, costs);
-  block.main.time = scaled(costs.library.kv_step, band.kv_steps / splits * width / real(kv_tile));
-  block.main.flops[costs.pipe] = {4 * scores * width / costs.tensor_share};
-  if (gpu.sm.flops[FlopType::sfu].value > 0) {
-    block.main.flops[FlopType::sfu] = {scores / gpu.library.prefill.softmax_efficiency};
-  }
+  block.main = main_loop(shape, plan, band, costs.busy_sms, gpu) * share;
+  block.main += transfer(key_and_value(shape) * (band.keys * share), costs.kv_from_hbm, costs);
 
-  block.finish = transfer(bytes_of(result_type_of(shape.dtype), band.rows * width / splits), 1, costs);
-  if (band.splits > 1) {
-    block.finish.time = costs.library.reduction;
-    block.finish.l2_bytes += Bytes{2 * partial_output_bytes * band.rows * width};  // written, and read back
+  Bytes stored = bytes_of(result_type_of(shape.dtype), band.rows * width);
+  if (shape.appends_kv) {  // read, and written
+    stored += key_and_value(shape) * (2 * band.rows * real(shape.kv_heads) / real(shape.heads));
   }
+  block.finish = transfer(stored * share, 1, costs);
+  if (band.splits > 1) block.finish.l2_bytes += partial_sums(shape, band);
   return block;
+}
+
+/// Libraries merge the parts of split tiles in a second kernel. Here it is the last task, which waits for the
+/// rest.
+void add_merge(Kernel& kernel, const AttentionShape& shape, const AttentionPlan& plan, const Costs& costs,
+               const OperatorContext& context) {
+  if (plan.most_splits() == 1) return;
+  Bytes parts;
+  for (const TileBand& band : plan.bands) {
+    if (band.splits > 1) parts += partial_sums(shape, band) * real(plan.blocks(band));
+  }
+  const Work work{.time = costs.library.reduction + merge_step(context.gpu) * plan.most_splits(),
+                  .l2_bytes = parts / real(costs.busy_sms)};
+  const TaskRange others{.op = {}, .first = 0, .count = static_cast<TaskId>(kernel.tasks.size())};
+  add_blocks(kernel, "merge", costs.busy_sms, {.main = work, .triggers_early = true}, {}, context);
+  kernel.tasks.back().after = {others};
 }
 
 /// After the first wave, a decode kernel's blocks are out of step: while one starts, others use its
@@ -133,9 +141,7 @@ std::string describe(const AttentionPlan& plan, const AttentionShape& shape) {
   std::string note = fmt::format("{}, tiles of {} queries", plan.decode ? "decode" : "prefill", plan.tile_q);
   if (plan.packed && shape.heads > shape.kv_heads)
     note += fmt::format(", {} heads packed", shape.heads / shape.kv_heads);
-  std::int64_t splits = 1;
-  for (const TileBand& band : plan.bands) splits = std::max(splits, band.splits);
-  if (splits > 1) note += fmt::format(", split-KV {}", splits);
+  if (plan.most_splits() > 1) note += fmt::format(", split-KV {}", plan.most_splits());
   if (plan.heaviest_first && plan.bands.size() > 1) note += ", heaviest first";
   return note;
 }
@@ -155,8 +161,8 @@ LoweredOperator lower_attention(const AttentionShape& shape, const OperatorConte
   check_library(gpu);
   const Operands operands = operands_of(shape);
   const MatrixPipe pipe = matrix_pipe(shape.dtype, gpu);
-  const AttentionPlan plan = plan_attention(shape, context, choices);
-  const Costs costs = costs_of(shape, plan, operands, pipe.type, context);
+  const AttentionPlan plan = plan_attention(shape, pipe.type, context, choices);
+  const Costs costs = costs_of(shape, plan, operands, context);
 
   Kernel kernel{.footprint = footprint_of(plan, gpu), .note = describe(plan, shape)};
   std::int64_t first_wave = resident_blocks(kernel.footprint, context);
@@ -171,6 +177,7 @@ LoweredOperator lower_attention(const AttentionShape& shape, const OperatorConte
     position.first += first;
     add_blocks(kernel, "", plan.blocks(band) - first, in_later_waves(block, plan), position, context);
   }
+  add_merge(kernel, shape, plan, costs, context);
   return {std::move(kernel), operands.output, pipe.warning};
 }
 

@@ -30,6 +30,7 @@ struct AttentionShape {
   /// Whether L2 still holds as much of K and V as fits, as when a benchmark repeats one call.
   /// In a whole model the other layers have pushed them out.
   bool warm_kv = true;
+  bool appends_kv = true;  // it copies the keys and values of the new tokens into the cache
 };
 
 /// What the user fixes. The rest is chosen for the SMs on offer.

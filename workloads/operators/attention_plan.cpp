@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "workloads/operators/grid.hpp"
+#include "workloads/operators/rates.hpp"
 
 namespace gpusim {
 namespace {
@@ -15,8 +16,13 @@ namespace {
 constexpr std::int64_t most_decode_queries = 16;  // speculative decoding checks a few tokens at once
 constexpr std::int64_t most_bands = 32;           // for one sequence; more cost time and change nothing
 constexpr std::int64_t most_counted_tiles = 1 << 16;
-constexpr double most_splits = 128;
-constexpr double split_slack = 1.1;
+constexpr double split_limit = 128;
+constexpr double split_slack = 1.1;  // FlashAttention splits a tile that is this much over an SM's share
+constexpr double least_split_keys = 128;
+constexpr int parts_in_flight = 4;  // that a merge loads in one round trip
+constexpr double kv_step_elements = 128 * 128;
+constexpr double decode_row_unit = 16;   // the fewest rows that a matrix instruction takes
+constexpr double prefill_row_unit = 64;  // those of one group of warps
 
 /// Blackwell's data-centre parts have kernels of their own; the others run FlashAttention.
 bool is_blackwell(const Gpu& gpu) { return gpu.compute_capability.major == 10; }
@@ -43,7 +49,7 @@ void add_bands(AttentionPlan& plan, const AttentionShape& shape, SequenceLengths
       const std::int64_t to =
           end_key(shape, lengths, (std::min(rows, (tile + 1) * plan.tile_q) - 1) / packing);
       band.keys += real(to - from) / 2;
-      band.kv_steps += real(ceil_div(to, kv_tile) - from / kv_tile) / 2;
+      band.padded_keys += real(round_up(to, plan.tile_kv) - from / plan.tile_kv * plan.tile_kv) / 2;
     }
     plan.bands.push_back(band);
   }
@@ -53,7 +59,7 @@ void merge_equal_neighbours(std::vector<TileBand>& bands) {
   std::vector<TileBand> merged;
   for (const TileBand& band : bands) {
     if (!merged.empty() && merged.back().keys == band.keys && merged.back().rows == band.rows &&
-        merged.back().kv_steps == band.kv_steps) {
+        merged.back().padded_keys == band.padded_keys) {
       merged.back().tiles += band.tiles;
     } else {
       merged.push_back(band);
@@ -62,25 +68,36 @@ void merge_equal_neighbours(std::vector<TileBand>& bands) {
   bands = std::move(merged);
 }
 
-/// Splits the tiles that are longer than an SM's fair share of all steps, where that repays the merge.
+/// Splits the tiles that are longer than an SM's fair share of all keys, as far as that repays the merge.
 void split_long_tiles(AttentionPlan& plan, const AttentionShape& shape, const OperatorContext& context) {
-  const Library& library = context.gpu.library;
-  const Library::Attention& constants = plan.decode ? library.decode : library.prefill;
-  double steps = 0;
-  for (const TileBand& band : plan.bands) steps += real(plan.blocks(band)) * band.kv_steps;
-  const double fair_share = steps / context.sms;
-  const Time step_time = scaled(constants.kv_step, real(shape.head_dim) / real(kv_tile));
+  const Gpu& gpu = context.gpu;
+  const Library::Attention& library = constants_for(plan, gpu);
+  double keys = 0;
+  for (const TileBand& band : plan.bands) keys += real(plan.blocks(band)) * band.padded_keys;
   for (TileBand& band : plan.bands) {
-    const double even = band.kv_steps / fair_share;
-    const double wanted = is_blackwell(context.gpu) ? std::floor(even) : std::ceil(even / split_slack);
-    const double splits = std::clamp(wanted, 1.0, std::min(most_splits, std::floor(band.kv_steps)));
-    if (scaled(step_time, band.kv_steps * (1 - 1 / splits)) > constants.reduction) {
+    const double even = band.padded_keys / (keys / context.sms);
+    if (even <= 1) continue;
+    Work loop = main_loop(shape, plan, band, context.sms, gpu);
+    loop.l2_bytes = key_and_value(shape) * band.keys;
+    const Time whole = idle_time(loop, gpu);
+    // whole / splits + splits * merge_step is least here.
+    const double best = std::sqrt(picoseconds(whole) / std::max(1.0, picoseconds(merge_step(gpu))));
+    const double wanted = is_blackwell(gpu) ? even : std::ceil(even / split_slack);
+    const double splits =
+        std::floor(std::min({wanted, best, band.padded_keys / least_split_keys, split_limit}));
+    if (splits > 1 && scaled(whole, 1 - 1 / splits) > library.reduction + scaled(merge_step(gpu), splits)) {
       band.splits = static_cast<std::int64_t>(splits);
     }
   }
 }
 
 }  // namespace
+
+std::int64_t AttentionPlan::most_splits() const {
+  std::int64_t most = 1;
+  for (const TileBand& band : bands) most = std::max(most, band.splits);
+  return most;
+}
 
 bool is_decode(const AttentionShape& shape) {
   return std::all_of(shape.sequences.begin(), shape.sequences.end(), [](SequenceLengths lengths) {
@@ -114,7 +131,33 @@ void check_shape(const AttentionShape& shape) {
   }
 }
 
-AttentionPlan plan_attention(const AttentionShape& shape, const OperatorContext& context,
+Bytes key_and_value(const AttentionShape& shape) {
+  return bytes_of(shape.kv_dtype.value_or(shape.dtype), 2 * real(shape.head_dim));
+}
+
+Time merge_step(const Gpu& gpu) { return gpu.library.streaming.round_trip / parts_in_flight; }
+
+const Library::Attention& constants_for(const AttentionPlan& plan, const Gpu& gpu) {
+  if (plan.decode) return gpu.library.decode;
+  return gpu.library.prefill;
+}
+
+Work main_loop(const AttentionShape& shape, const AttentionPlan& plan, const TileBand& band,
+               std::int64_t busy_sms, const Gpu& gpu) {
+  const Library& library = gpu.library;
+  const double width = real(shape.head_dim);
+  const double row_unit = plan.decode ? decode_row_unit : prefill_row_unit;
+  const double scores = std::ceil(band.rows / row_unit) * row_unit * band.padded_keys;
+  Work work;
+  work.time = scaled(constants_for(plan, gpu).kv_step, band.padded_keys * width / kv_step_elements);
+  // Decode leaves the matrix pipes too idle to reach the power limit.
+  work.flops[plan.pipe] = {4 * scores * width / sustained_share(library.prefill, plan.decode ? 1 : busy_sms)};
+  if (gpu.sm.flops[FlopType::sfu].value > 0)
+    work.flops[FlopType::sfu] = {scores / library.prefill.softmax_efficiency};
+  return work;
+}
+
+AttentionPlan plan_attention(const AttentionShape& shape, FlopType pipe, const OperatorContext& context,
                              const AttentionChoices& choices) {
   const Gpu& gpu = context.gpu;
   const bool counted = counts_tiles(context);
@@ -123,6 +166,8 @@ AttentionPlan plan_attention(const AttentionShape& shape, const OperatorContext&
   }
   AttentionPlan plan;
   plan.decode = is_decode(shape);
+  plan.pipe = pipe;
+  plan.tile_kv = is_blackwell(gpu) ? 128 : 64;
   const bool plain_prefill = is_blackwell(gpu) && !plan.decode;  // neither packs nor splits
   plan.tile_q = choices.tile_q.value_or(usual_tile_q(shape, plan.decode, gpu));
   plan.packed = choices.pack_gqa.value_or(!plain_prefill && !counted);

@@ -106,6 +106,7 @@ LoweredOperator read_attention(Fields& fields, const OperatorContext& context) {
   shape.dtype = dtype(fields);
   shape.kv_dtype = optional_type(fields, "kv_dtype");
   shape.warm_kv = fields.flag("warm_kv").value_or(shape.warm_kv);
+  shape.appends_kv = fields.flag("append_kv").value_or(shape.appends_kv);
   return lower_attention(shape, context,
                          AttentionChoices{.tile_q = small_count(fields, "tile_q", most_tile_side),
                                           .split_kv = small_count(fields, "split_kv", most_splits),
