@@ -7,7 +7,7 @@ namespace gpusim::test {
 namespace {
 
 std::string attention(const std::string& keys) {
-  return "{ kind = 'attention', head_dim = 128, " + keys + " }";
+  return "{ kind = 'attention', head_dim = 128, append_kv = false, " + keys + " }";
 }
 
 /// 128 queries by 128 keys: 4 x 128^3 FLOPs.
@@ -66,10 +66,10 @@ TEST_CASE("a long decode is split over the SMs, if that repays the merge") {
 }
 
 TEST_CASE("of uneven sequences, only the long one is split") {
-  // 1 + 1 + 38 steps, so 10 for each SM: the long one goes into 4 parts.
+  // 1 + 1 + 38 steps, so 10 for each SM: the long one goes into 4 parts. Then 4 blocks merge.
   const Run run = run_ideal(attention("heads = 1, q_len = 1, kv_len = [128, 128, 4864]"),
                             free_memory({"library.decode.kv_step=1us"}));
-  CHECK(blocks_of(run) == 6);
+  CHECK(blocks_of(run) == 1 + 1 + 4 + 4);
 }
 
 TEST_CASE("warm keys come from L2 if they fit") {
@@ -79,6 +79,12 @@ TEST_CASE("warm keys come from L2 if they fit") {
   CHECK(work_of(run_ideal(attention(shape), {"l2.size=256 KiB"})).hbm_bytes.value == Approx(512512));
   CHECK(work_of(run_ideal(attention(shape + ", warm_kv = false"), {"l2.size=1 MiB"})).hbm_bytes.value ==
         Approx(512512));
+}
+
+TEST_CASE("appending to the cache reads and writes the new keys and values") {
+  // Q, K, V and the output are 32 kB each; K and V move twice more.
+  const Run run = run_ideal("{ kind = 'attention', heads = 1, head_dim = 128, q_len = 128 }");
+  CHECK(work_of(run).hbm_bytes.value == Approx(8 * 32768));
 }
 
 TEST_CASE("impossible attention is refused") {
