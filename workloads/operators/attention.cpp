@@ -99,8 +99,8 @@ BlockWork block_of(const AttentionShape& shape, const AttentionPlan& plan, const
   const double width = real(shape.head_dim);
   BlockWork block{.triggers_early = plan.decode};
   block.fill = transfer(bytes_of(shape.dtype, band.rows * width), costs.q_from_hbm * share, costs);
-  // Half of the set-up is the pipeline's first fill, which grows with the head.
-  block.fill.time = scaled(costs.library.block_time, (1 + width / usual_head_dim) / 2);
+  // Half of a decode block's set-up is the pipeline's first fill, which grows with the head.
+  block.fill.time = scaled(costs.library.block_time, plan.decode ? (1 + width / usual_head_dim) / 2 : 1);
 
   block.main = main_loop(shape, plan, band, costs.busy_sms, gpu) * share;
   block.main += transfer(key_and_value(shape) * (band.keys * share), costs.kv_from_hbm, costs);

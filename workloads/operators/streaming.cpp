@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "workloads/operators/grid.hpp"
 #include "workloads/operators/rates.hpp"
@@ -79,7 +80,8 @@ Work ideal_work(const Pass& pass) {
 struct Layout {
   Footprint footprint;
   std::int64_t blocks = 1;
-  double trips = 1;  // that a block makes, one after another
+  bool tuned = true;  // it has loads in flight while it waits for others
+  double trips = 1;   // that a block makes, one after another
 };
 
 Layout layout_of(const Pass& pass, const OperatorContext& context, const StreamingChoices& choices) {
@@ -90,7 +92,7 @@ Layout layout_of(const Pass& pass, const OperatorContext& context, const Streami
   const double thread_bytes = tuned ? load * unrolled_loads : load;
   const bool block_for_each_row = !tuned || counts_tiles(context);
 
-  Layout layout{.footprint = {.threads = usual_threads, .registers = 32}};
+  Layout layout{.footprint = {.threads = usual_threads, .registers = 32}, .tuned = tuned};
   if (pass.along_rows || block_for_each_row) {
     const double warps = std::ceil(bytes / rows / thread_bytes / warp_threads);
     const int least = block_for_each_row ? warp_threads : usual_threads;  // short rows share a block
@@ -133,6 +135,7 @@ LoweredOperator lower(const Pass& pass, const OperatorContext& context, const St
   // The trigger comes before the last stores, which have the share of one trip.
   const double last_stores = 0.5 / layout.trips;
   BlockWork block{.startup = library.startup, .main = work * (1 - last_stores), .finish = work * last_stores};
+  if (!layout.tuned) block.fill.time = std::exchange(block.main.time, {});
   Kernel kernel{.footprint = layout.footprint,
                 .note = fmt::format("{} for each block", to_text((pass.read + pass.written) / blocks))};
   const std::int64_t first = std::min(layout.blocks, resident_blocks(layout.footprint, context));
