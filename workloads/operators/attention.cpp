@@ -14,7 +14,7 @@
 namespace gpusim {
 namespace {
 
-constexpr double accumulator_bytes = 4;
+constexpr double partial_output_bytes = 4;
 constexpr double usual_head_dim = 128;
 
 struct Operands {
@@ -90,7 +90,7 @@ Work transfer(Bytes bytes, double from_hbm, const Costs& costs) {
 }
 
 Bytes partial_sums(const AttentionShape& shape, const TileBand& band) {
-  return {accumulator_bytes * band.rows * real(shape.head_dim)};
+  return {partial_output_bytes * band.rows * real(shape.head_dim)};
 }
 
 BlockWork block_of(const AttentionShape& shape, const AttentionPlan& plan, const TileBand& band,
