@@ -34,13 +34,14 @@ function paintLabel({ pen }, text, left, right, y, colour) {
 }
 
 // `spans` has columns of starts and ends; `members` lists the positions in them that this row shows, in order.
-function barRow({ label, spans, members, opOf, colourOf, textOf, textColour, isFaded, overlay }) {
+function barRow({ label, spans, members, opOf, colourOf, textOf, textColour, isFaded, underlay, overlay }) {
   const firstAfter = (time) => firstEndingAfter(time, members.length, (i) => spans.end[members[i]]);
   return {
     label,
     height: barHeight,
     draw(view) {
       const { pen } = view;
+      underlay?.(view, this.height);
       const labels = [];
       let covered = -Infinity;
       for (let i = Math.max(firstAfter(view.from) - 1, 0); i < members.length; i++) {
@@ -91,6 +92,14 @@ function streamRow({ stream, lane, ops: members }, rowStalls) {
     textOf: (op) => ops.name[op],
     textColour: theme.paper,
     isFaded: (view, op) => view.showPath && !timeOnPath[op],
+    underlay({ pen, x }, height) {
+      for (const op of members) {
+        const [left, right] = [x(ops.ready[op]), x(ops.start[op])];
+        if (right - left < 1) continue;
+        pen.fillStyle = opColour(op);
+        pen.fillRect(left, height / 2 - 1, right - left, 2);
+      }
+    },
     overlay(view, height) {
       const striped = [];
       view.pen.fillStyle = view.hatch;
@@ -116,7 +125,7 @@ function streamRows() {
 // Each SM's row is filled as far as the SM was full. Rows that are too thin for that are filled a few at a time.
 function paintResidents(view, rowHeight) {
   const { pen } = view;
-  const band = Math.ceil(6 / rowHeight);
+  const band = rowHeight >= 6 ? 1 : Math.ceil(24 / rowHeight);
   for (let i = 0; i < residents.op.length && residents.start[i] <= view.to; i++) {
     const [left, right] = [Math.round(view.x(residents.start[i])), Math.round(view.x(residents.end[i]))];
     if (left === right) continue;
@@ -125,7 +134,7 @@ function paintResidents(view, rowHeight) {
     const colour = opColour(residents.op[i]);
     const isFull = low === 0 && high === 1;
     if (low === 0 && !isFull) {
-      Object.assign(pen, { fillStyle: colour, globalAlpha: 0.22 * opacity });
+      Object.assign(pen, { fillStyle: colour, globalAlpha: 0.25 * opacity });
       pen.fillRect(left, residents.firstSm[i] * rowHeight, right - left, residents.sms[i] * rowHeight);
     }
     for (const [fillStyle, globalAlpha] of residents.activity[i] ? [[colour, opacity], [view.hatch, 1]] : [[colour, opacity]]) {

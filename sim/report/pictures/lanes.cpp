@@ -20,12 +20,15 @@ StreamRows stream_rows(const Run& run) {
   const std::vector<Op>& ops = run.workload.ops;
   const std::vector<OpResult>& times = run.result.ops;
   std::vector<std::vector<OpId>> by_stream(run.workload.streams.size());
+  std::vector<StreamId> by_first_use;
   for (OpId id = 0; id < ops.size(); ++id) {
-    if (ops[id].on_stream()) by_stream[ops[id].stream].push_back(id);
+    if (!ops[id].on_stream()) continue;
+    if (by_stream[ops[id].stream].empty()) by_first_use.push_back(ops[id].stream);
+    by_stream[ops[id].stream].push_back(id);
   }
 
   StreamRows layout{{}, std::vector<std::size_t>(ops.size())};
-  for (StreamId stream = 0; stream < by_stream.size(); ++stream) {
+  for (const StreamId stream : by_first_use) {
     std::vector<OpId>& members = by_stream[stream];
     std::stable_sort(members.begin(), members.end(),
                      [&](OpId a, OpId b) { return times[a].start < times[b].start; });

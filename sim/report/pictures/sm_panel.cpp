@@ -9,10 +9,11 @@
 namespace gpusim {
 namespace {
 
-constexpr double thinnest_band = 6;     // rows thinner than this are filled a few at a time
+constexpr double thinnest_row = 6;      // that can show layers
+constexpr double band_height = 24;      // thinner rows are filled this much at a time
 constexpr double narrowest_marked = 5;  // marks between narrower blocks would hide them
-constexpr double mark_width = 0.8;
-constexpr double in_use_opacity = 0.22;
+constexpr double mark_width = 1;
+constexpr double in_use_opacity = 0.25;
 constexpr std::size_t most_boxes = 20'000;
 
 struct Frame {
@@ -21,7 +22,7 @@ struct Frame {
   int sm_count = 0;
 
   double row() const { return box.height / sm_count; }
-  int band() const { return static_cast<int>(std::ceil(thinnest_band / row())); }
+  int band() const { return row() >= thinnest_row ? 1 : static_cast<int>(std::ceil(band_height / row())); }
   Box place(SmRange sms, Time from, Time to) const {
     return {box.x + box.width * share_of(from, end), box.y + sms.first * row(),
             box.width * share_of(to - from, end), sms.count * row()};

@@ -10,7 +10,7 @@
 namespace gpusim {
 namespace {
 
-constexpr double glyph_width = 0.55;  // of the font's size, on average
+constexpr double glyph_width = 0.53;  // of the font's size, on average
 constexpr double baseline_drop = 0.35;
 constexpr std::size_t longest_text = 2000;
 

@@ -23,6 +23,7 @@ constexpr double gauge_height = 20;
 constexpr double tallest_sm_row = 16;
 constexpr double tallest_sm_panel = 222;
 constexpr double thinnest_bar = 0.8;
+constexpr double roomy = 4;  // wide enough for round corners, and a gap to the next bar
 constexpr std::size_t most_stream_rows = 24;
 constexpr int most_ticks = 10;
 
@@ -82,7 +83,6 @@ class TimelinePicture {
 
   /// Bars come in order. Those that a neighbour would cover are left out, which bounds the file's size.
   void draw_bars(const Box& row, const std::vector<Bar>& bars) {
-    constexpr double roomy = 4;  // wide enough for round corners, and a gap to the next
     double covered = 0;
     for (const Bar& bar : bars) {
       Box box = span_in(row, bar.start, bar.end);
@@ -146,6 +146,9 @@ class TimelinePicture {
         next_row(ops.lane == 0 ? "stream " + run_.workload.streams[ops.stream].name : "", bar_height);
     std::vector<Bar> bars;
     for (const OpId id : ops.ops) {
+      const Box queued =
+          span_in({0, row.centre().y - 1, 0, 2}, run_.result.ops[id].ready, run_.result.ops[id].start);
+      if (queued.width >= roomy) svg_.rect(queued, colours_[id]);
       bars.push_back({run_.result.ops[id].start, run_.result.ops[id].end, colours_[id],
                       run_.workload.ops[id].name, colour::paper});
     }
