@@ -25,7 +25,7 @@ function explanation(op) {
   const release = releases[ops.release[op]];
   const limit = data.causes[ops.limit[op]];
   entries.push(
-    ["ready", `at ${timeText(ops.ready[op], duration(op) / 100)}, after `, ...(release ? [opLink(ops.releasedBy[op]), release] : ["its launch had arrived"])],
+    ["ready", `at ${timeText(ops.ready[op], duration(op) / 2000)}, after `, ...(release ? [opLink(ops.releasedBy[op]), release] : ["its launch had arrived"])],
     ["waited to start", timeText(ops.start[op] - ops.ready[op])],
     ["limit", `${limit.name}: ${limit.meaning}`],
     ["alone", ...slowdownParts(op)]);
@@ -68,7 +68,7 @@ function opColumns() {
     { ...words("op", (op) => ops.name[op]), mark: (op) => swatch(isOnStream(op) ? opColour(op) : "none") },
     words("kind", (op) => ops.kind[op]),
     words("stream", only(isOnStream, (op) => data.streams[ops.stream[op]])),
-    { title: "start", value: (op) => ops.start[op], text: (us, op) => timeText(us, duration(op) / 100) },
+    { title: "start", value: (op) => ops.start[op], text: (us, op) => timeText(us, duration(op) / 2000) },
     time("duration", duration),
     time("on path", (op) => timeOnPath[op] || null, "Its time on the critical path, with its launch"),
     ratio("slowdown", only(isOnStream, (op) => ops.slowdown[op]), "Its time here over its time alone"),

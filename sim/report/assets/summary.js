@@ -14,12 +14,13 @@ const shareOfRun = (time) => percent(data.makespan ? time / data.makespan : 0);
 function showLadder() {
   const { roofline, chain, serial } = data.bounds;
   const bars = [
-    { label: "roofline", value: roofline, hint: "The busiest resource's demand over its capacity. No run can beat it." },
-    { label: "dependency chain", value: chain, hint: "The longest chain of data dependencies: each op alone, no launch costs." },
-    { label: "simulated", value: data.makespan, colour: "var(--accent)", hint: "With launches, placement and sharing." },
-    { label: "one op at a time", value: serial, hint: "The sum of each op alone, with no launch costs." },
+    { label: "roofline", value: roofline, hint: "the busiest resource's demand over its capacity. No run can beat it." },
+    { label: "dependency chain", value: chain, hint: "the longest chain of data dependencies: each op alone, no launch costs." },
+    { label: "simulated", value: data.makespan, colour: "var(--accent)", hint: "with launches, placement and sharing." },
+    { label: "serial sum", value: serial, hint: "the sum of each op alone, with no launch costs." },
   ];
   showBars(byId("ladder"), bars, Math.max(...bars.map((bar) => bar.value)));
+  byId("ladder").after(...bars.map(({ label, hint }) => element("p", { className: "hint" }, element("b", {}, label), `: ${hint}`)));
 }
 
 function showCauses() {

@@ -4,7 +4,7 @@ const { ops, path, residents, stalls } = data;
 const theme = Object.fromEntries(["ink", "muted", "grid", "panel", "paper", "gauge", "accent"].map((name) =>
   [name, getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)]));
 const opColour = (op) => data.palette[ops.colour[op] % data.palette.length];
-const spanText = (start, end) => `${timeText(end - start)}, from ${timeText(start, (end - start) / 100)}`;
+const spanText = (start, end) => `${timeText(end - start)}, from ${timeText(start, (end - start) / 2000)}`;
 
 const timeOnPath = new Float64Array(ops.name.length);
 path.op.forEach((op, i) => (timeOnPath[op] += path.end[i] - path.start[i]));

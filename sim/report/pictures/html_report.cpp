@@ -85,7 +85,7 @@ void write_ops(JsonWriter& json, const Run& run, const Analysis& analysis) {
   column(json, "release", times, [](const OpResult& op) { return static_cast<int>(op.released_by.kind); });
   column(json, "releasedBy", times, [](const OpResult& op) { return op.released_by.by; });
   column(json, "alone", analysis.ops, &OpAnalysis::alone);
-  column(json, "slowdown", analysis.ops, [](const OpAnalysis& op) { return brief(op.slowdown); });
+  column(json, "slowdown", analysis.ops, &OpAnalysis::slowdown);
   column(json, "limit", analysis.ops, [](const OpAnalysis& op) { return static_cast<int>(op.limit); });
   column(json, "blocks", analysis.ops, &OpAnalysis::blocks);
   column(json, "blocksPerSm", analysis.ops, [](const OpAnalysis& op) { return op.occupancy.blocks_per_sm; });

@@ -28,20 +28,14 @@ struct Dot {
   double rate = 0;
 };
 
-/// A kernel is plotted by the type that keeps its pipe busy for longest.
+/// A kernel is plotted by the type that it has most FLOPs of.
 std::optional<Dot> dot_of(const Run& run, const Work& work, OpId id) {
-  std::optional<FlopType> main;
-  double longest = 0;
-  for (std::size_t i = 0; i < flop_type_names.size(); ++i) {
-    if (work.flops.values[i].value <= 0) continue;
-    const double busy = work.flops.values[i].value / run.gpu.sm.flops.values[i].value;
-    if (busy > longest) main = static_cast<FlopType>(i);
-    longest = std::max(longest, busy);
-  }
+  const auto& by_type = work.flops.values;
+  const auto type = static_cast<FlopType>(std::max_element(by_type.begin(), by_type.end()) - by_type.begin());
+  const double flops = work.flops[type].value;
   const double duration = seconds(run.result.ops[id].last_exit - run.result.ops[id].start);
-  if (!main || duration <= 0) return std::nullopt;
-  const double flops = work.flops[*main].value;
-  return Dot{id, *main, work.hbm_bytes.value > 0 ? std::optional(flops / work.hbm_bytes.value) : std::nullopt,
+  if (flops <= 0 || duration <= 0) return std::nullopt;
+  return Dot{id, type, work.hbm_bytes.value > 0 ? std::optional(flops / work.hbm_bytes.value) : std::nullopt,
              flops / duration};
 }
 
