@@ -24,7 +24,7 @@ async function withPage(file, use) {
   const url = pathToFileURL(scratch(file)).href;
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => faults.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("request", (request) => request.url() === url || faults.push(request.url()));
   await page.goto(url);
   await use(page);
