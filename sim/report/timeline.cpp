@@ -12,27 +12,23 @@ Activity activity_of(const Draw& draw) {
   return draw.limit == Cause::counter ? Activity::counter_wait : Activity::working;
 }
 
-auto place_of(const Stay& stay) { return std::tie(stay.sms, stay.op, stay.activity); }
+auto place_of(const Stay& stay) { return std::tie(stay.sms.first, stay.op, stay.activity); }
 
-void add_blocks(std::vector<Stay>& stays, const Stay& stay) {
-  if (!stays.empty() && place_of(stays.back()) == place_of(stay)) {
-    stays.back().blocks += stay.blocks;
-  } else {
-    stays.push_back(stay);
-  }
-}
-
-/// One stay for each run of SMs, op and activity, in that order.
+/// One stay for each run of SMs, op and activity, in that order. Draws come nearly in that order already.
 std::vector<Stay> count_blocks(std::span<const Draw> draws) {
-  std::vector<Stay> parts;
+  std::vector<Stay> stays;
   for (const Draw& draw : draws) {
     if (!draw.on_sms) continue;
-    add_blocks(parts, {.sms = draw.sms, .op = draw.op, .activity = activity_of(draw), .blocks = draw.per_sm});
+    const Activity activity = activity_of(draw);
+    const auto place = std::tie(draw.sms.first, draw.op, activity);
+    auto after = stays.end();
+    while (after != stays.begin() && place < place_of(after[-1])) --after;
+    if (after != stays.begin() && place == place_of(after[-1])) {
+      after[-1].blocks += draw.per_sm;
+    } else {
+      stays.insert(after, {.sms = draw.sms, .op = draw.op, .activity = activity, .blocks = draw.per_sm});
+    }
   }
-  std::sort(parts.begin(), parts.end(),
-            [](const Stay& a, const Stay& b) { return place_of(a) < place_of(b); });
-  std::vector<Stay> stays;
-  for (const Stay& part : parts) add_blocks(stays, part);
   return stays;
 }
 

@@ -76,17 +76,27 @@ TEST_CASE("a long run stays within the limits") {
   CHECK(made.timeline.usage().back().end == made.run.result.makespan);
   CHECK(integral_us(made.timeline, Gauge::hbm) == Approx(2500));
 
-  // Each sample shows the op that really ran at its instant, and together they cover the run.
+  // Each sample shows an op that really ran in its cell, and together they cover the run.
   const Stays stays = made.timeline.residents();
   CHECK(stays.spans.size() <= 101);
-  CHECK(stays.grain > Time{});
   Time covered{};
   for (const Stay& stay : stays.spans) {
     CHECK(stay.start == covered);
-    CHECK(stay.op == stay.start / from_microseconds(10));
+    CHECK(made.run.result.ops[stay.op].start < stay.end);
+    CHECK(made.run.result.ops[stay.op].end > stay.start);
     covered = stay.end;
   }
-  CHECK(covered == made.run.result.makespan);
+  CHECK(made.run.result.makespan - covered < stays.grain);
+}
+
+TEST_CASE("sampling does not beat with a repeat") {
+  // Regular samples one period apart would all show the same kernel. Each kernel has half of the time, so of
+  // 500 scattered samples it gets 250, with a standard deviation of 11.
+  const Stays stays = sampled(record(long_chain).timeline.residents(), from_microseconds(20));
+  const auto reads = std::count_if(stays.spans.begin(), stays.spans.end(),
+                                   [](const Stay& stay) { return stay.op % 2 == 0; });
+  CHECK(stays.spans.size() == 500);
+  CHECK(reads == Approx(250).margin(40));
 }
 
 TEST_CASE("of many wakes between two ops, the first and the last are kept") {

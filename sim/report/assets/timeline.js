@@ -150,7 +150,7 @@ class Timeline {
     pen.fillStyle = theme.ink;
     for (let i = first, previousY; i <= last; i++) {
       const row = (!data.causes[path.cause[i]].onHost && this.rowOfOp.get(path.op[i])) || this.hostRow;
-      const [left, right, y] = [Math.round(x(path.start[i])), Math.round(x(path.end[i])), row.top + row.height];
+      const [left, right, y] = [snapped(x(path.start[i])), snapped(x(path.end[i])), row.top + row.height];
       if (right > left) pen.fillRect(left, y, right - left, 2);
       if (withSteps && previousY !== undefined) pen.fillRect(left, Math.min(y, previousY), 1, Math.abs(y - previousY) + 2);
       previousY = y;

@@ -12,6 +12,14 @@ path.op.forEach((op, i) => (timeOnPath[op] += path.end[i] - path.start[i]));
 const barHeight = 20;
 const fadedOpacity = 0.4;
 
+// The edge of its pixel that `x` moves to, so that a span keeps just the pixels whose sampled point it holds.
+// Those points are scattered, since regular ones would beat with a repeat and show a rhythm that is not there.
+function snapped(x) {
+  const pixel = Math.floor(x);
+  const sample = Math.abs(Math.sin(pixel + 1) * 1e4) % 1;
+  return x - pixel <= sample ? pixel : pixel + 1;
+}
+
 // The first of `count` spans, which are in order and disjoint, that ends after `time`.
 function firstEndingAfter(time, count, endOf) {
   let [low, high] = [0, count];
@@ -36,6 +44,16 @@ function paintLabel({ pen }, text, left, right, y, colour) {
 // `spans` has columns of starts and ends; `members` lists the positions in them that this row shows, in order.
 function barRow({ label, spans, members, opOf, colourOf, textOf, textColour, isFaded, underlay, overlay }) {
   const firstAfter = (time) => firstEndingAfter(time, members.length, (i) => spans.end[members[i]]);
+  const length = (id) => spans.end[id] - spans.start[id];
+  function longestInEachPixel({ from, to, x }) {
+    const longest = new Map();
+    for (let i = Math.max(firstAfter(from) - 1, 0); i < members.length && spans.start[members[i]] <= to; i++) {
+      const id = members[i];
+      const pixel = Math.floor((x(spans.start[id]) + x(spans.end[id])) / 2);
+      if (spans.end[id] >= from && !(length(longest.get(pixel)) >= length(id))) longest.set(pixel, id);
+    }
+    return longest.values();
+  }
   return {
     label,
     height: barHeight,
@@ -43,16 +61,12 @@ function barRow({ label, spans, members, opOf, colourOf, textOf, textColour, isF
       const { pen } = view;
       underlay?.(view, this.height);
       const labels = [];
-      let covered = -Infinity;
-      for (let i = Math.max(firstAfter(view.from) - 1, 0); i < members.length; i++) {
-        const id = members[i];
-        if (spans.start[id] > view.to) break;
+      for (const id of longestInEachPixel(view)) {
         const [left, right] = [view.x(spans.start[id]), view.x(spans.end[id])];
-        if (spans.end[id] < view.from || right < covered + 0.5) continue;
-        covered = Math.max(right, left + 1);
         pen.globalAlpha = isFaded?.(view, id) ? fadedOpacity : 1;
         pen.fillStyle = colourOf(id);
-        pen.fillRect(left, 0, covered - left - (right - left > 4 ? 1 : 0), this.height);
+        if (right - left < 1) pen.fillRect(Math.floor((left + right) / 2), 0, 1, this.height);
+        else pen.fillRect(left, 0, right - left - (right - left > 4 ? 1 : 0), this.height);
         labels.push([id, left, right, pen.globalAlpha < 1 ? theme.ink : textColour]);
       }
       pen.globalAlpha = 1;
@@ -104,7 +118,7 @@ function streamRow({ stream, lane, ops: members }, rowStalls) {
       const striped = [];
       view.pen.fillStyle = view.hatch;
       for (const i of rowStalls) {
-        const [left, right] = [Math.round(view.x(stalls.start[i])), Math.round(view.x(stalls.end[i]))];
+        const [left, right] = [snapped(view.x(stalls.start[i])), snapped(view.x(stalls.end[i]))];
         if (left === right) continue;
         view.pen.fillRect(left, 0, right - left, height);
         striped.push({ op: stalls.op[i], left, right });
@@ -127,7 +141,7 @@ function paintResidents(view, rowHeight) {
   const { pen } = view;
   const band = rowHeight >= 6 ? 1 : Math.ceil(24 / rowHeight);
   for (let i = 0; i < residents.op.length && residents.start[i] <= view.to; i++) {
-    const [left, right] = [Math.round(view.x(residents.start[i])), Math.round(view.x(residents.end[i]))];
+    const [left, right] = [snapped(view.x(residents.start[i])), snapped(view.x(residents.end[i]))];
     if (left === right) continue;
     const [low, high, last] = [residents.low[i], residents.high[i], residents.firstSm[i] + residents.sms[i]];
     const opacity = view.selected === null || view.selected === residents.op[i] ? 1 : fadedOpacity;
@@ -155,7 +169,7 @@ function paintBlockEnds(view, rowHeight) {
   for (let i = 0; i < blocks.end.length; i++) {
     const end = blocks.end[i];
     if (end < view.from || end > view.to || end - blocks.start[i] < narrowest) continue;
-    view.pen.fillRect(Math.round(view.x(end)) - 1, blocks.firstSm[i] * rowHeight, 1, blocks.sms[i] * rowHeight);
+    view.pen.fillRect(snapped(view.x(end)) - 1, blocks.firstSm[i] * rowHeight, 1, blocks.sms[i] * rowHeight);
   }
   for (let sm = 1; rowHeight >= 6 && sm < data.smCount; sm++) view.pen.fillRect(0, sm * rowHeight - 1, view.width, 1);
 }

@@ -70,7 +70,8 @@ void write_stalls(TraceWriter& trace, const Run& run, const Stays& stalls, const
   for (const Stay& stall : stalls.spans) {
     const Slice op = slice_of(run, layout, stall.op);
     const Time end = std::min(stall.end, op.end - std::chrono::nanoseconds(1));
-    if (stall.start < end) trace.slice({op.track, stall.start, end}, "wait", name_of(stall.activity));
+    const Time start = std::max(stall.start, op.start);
+    if (start < end) trace.slice({op.track, start, end}, "wait", name_of(stall.activity));
   }
 }
 

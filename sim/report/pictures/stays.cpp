@@ -2,6 +2,7 @@
 #include "sim/report/pictures/stays.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <tuple>
 
@@ -10,15 +11,11 @@ namespace {
 
 constexpr Time finest_grain = std::chrono::nanoseconds(1);
 
-Time next_sample(Time time, Time grain) {
-  return grain == Time{} ? time : Time(round_up(time.count(), grain.count()));
-}
-
-/// Moves each end to the next sample, and drops the stays that hold none.
+/// Drops the stays that hold no sample.
 void snap(std::vector<Stay>& stays, Time grain) {
   for (Stay& stay : stays) {
-    stay.start = next_sample(stay.start, grain);
-    stay.end = next_sample(stay.end, grain);
+    stay.start = snapped(stay.start, grain);
+    stay.end = snapped(stay.end, grain);
   }
   std::erase_if(stays, [](const Stay& stay) { return stay.start == stay.end; });
 }
@@ -67,6 +64,16 @@ std::optional<std::vector<Stay>> merge_by_sm(const std::vector<Stay>& stays, int
 
 }  // namespace
 
+Time snapped(Time time, Time grain) {
+  if (grain == Time{}) return time;
+  constexpr std::uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
+  const std::int64_t cell = time / grain;
+  std::uint64_t hash = static_cast<std::uint64_t>(cell + 1) * odd_multiplier;
+  hash = (hash ^ (hash >> 32U)) * odd_multiplier;
+  const Time sample = scaled(grain - Time(1), std::ldexp(static_cast<double>(hash >> 32U), -32));
+  return grain * (time % grain <= sample ? cell : cell + 1);
+}
+
 Stays sampled(Stays stays, Time grain) {
   if (grain <= stays.grain) return stays;
   const Time end = last_end(stays);
@@ -87,8 +94,8 @@ Stays merged_by_sm(Stays stays, int sm_count, std::size_t limit) {
 
 void StayLog::add(Time from, Time to, std::vector<Stay> present) {
   now_ = to;
-  from = next_sample(from, closed_.grain);
-  to = next_sample(to, closed_.grain);
+  from = snapped(from, closed_.grain);
+  to = snapped(to, closed_.grain);
   if (from == to) return;
 
   for (Stay& stay : present) {

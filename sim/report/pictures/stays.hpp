@@ -29,8 +29,13 @@ struct Stay {
 
 struct Stays {
   std::vector<Stay> spans;  // by start
-  Time grain{};             // if not 0, they show the state at each multiple of it, held until the next
+  Time grain{};             // if not 0, each cell of this length shows the state at one instant in it
 };
+
+/// The edge of its cell that `time` moves to, so that a span keeps just the cells whose sampled instant it
+/// holds. Those instants are scattered, since regular ones would beat with a repeat and show a rhythm that is
+/// not there.
+Time snapped(Time time, Time grain);
 
 /// `stays` at a grain of at least `grain`.
 Stays sampled(Stays stays, Time grain);

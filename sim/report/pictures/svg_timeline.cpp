@@ -81,13 +81,17 @@ class TimelinePicture {
     return row;
   }
 
-  /// Bars come in order. Those that a neighbour would cover are left out, which bounds the file's size.
+  /// Of the bars that lie in one pixel only the longest is drawn, which bounds the file's size.
   void draw_bars(const Box& row, const std::vector<Bar>& bars) {
-    double covered = 0;
-    for (const Bar& bar : bars) {
+    const auto pixel = [&](const Bar& bar) { return std::floor(x_of((bar.start + bar.end) / 2)); };
+    const auto shorter = [](const Bar& a, const Bar& b) { return a.end - a.start < b.end - b.start; };
+    for (auto first = bars.begin(); first != bars.end();) {
+      const auto last =
+          std::find_if(first, bars.end(), [&](const Bar& bar) { return pixel(bar) != pixel(*first); });
+      const Bar& bar = *std::max_element(first, last, shorter);
       Box box = span_in(row, bar.start, bar.end);
-      if (box.right() < covered + thinnest_bar / 2) continue;
-      covered = box.right();
+      if (box.width < 1) box = {pixel(bar), box.y, 1, box.height};
+      first = last;
       if (box.width < roomy) {
         svg_.rect(box, bar.fill);
         continue;
@@ -202,11 +206,11 @@ class TimelinePicture {
     for (const Segment& segment : analysis_.critical_path) {
       const std::size_t row = layout_.row_of[segment.op];
       const bool on_host = is_on_host(segment.cause);
-      const double right = x_of(segment.end);
-      if ((!on_host && row >= stream_bottoms.size()) || std::round(x_of(segment.start)) == std::round(right))
-        continue;
+      const double left = x_of(snapped(segment.start, half_pixel()));
+      const double right = x_of(snapped(segment.end, half_pixel()));
+      if (left == right || (!on_host && row >= stream_bottoms.size())) continue;
       const double y = on_host ? host_bottom : stream_bottoms[row];
-      if (lines.empty() || lines.back().y != y) lines.push_back({x_of(segment.start), y, 0, thickness});
+      if (lines.empty() || lines.back().y != y) lines.push_back({left, y, 0, thickness});
       lines.back().width = right - lines.back().x;
     }
     std::vector<Box> steps;
