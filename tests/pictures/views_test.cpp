@@ -92,7 +92,7 @@ TEST_CASE("a sweep is drawn as curves, bars or heat maps, with its failed points
 
   const std::string map = sweep_svg(barrier_sweep({"sm.count=3:5:1", "counter.latency=0,5us"}));
   CHECK(occurrences(map, "</rect>") == 6);
-  CHECK(contains(map, "<title>sm.count=4, counter.latency=5us: 25 us"));
+  CHECK(contains(map, "<title>sm.count=4, counter.latency=5us: 25.00 us"));
 
   const std::string maps =
       sweep_svg(barrier_sweep({"sm.count=4,5", "counter.latency=0,5us", "mode=serial,graph"}));

@@ -34,10 +34,12 @@ struct Layers {
   std::array<std::vector<Box>, colour::series.size()> filled;
   std::vector<Box> waiting;
   std::size_t size = 0;
+  bool banded = false;
 };
 
 void add_stay(Layers& layers, const Frame& frame, const Stay& stay, std::size_t colour) {
   const bool full = stay.low == 0 && stay.high >= 1;
+  layers.banded = layers.banded || (!full && stay.sms.count > 1);
   if (stay.low == 0 && !full) layers.in_use[colour].push_back(frame.place(stay.sms, stay.start, stay.end));
   for (int first = stay.sms.first; first < stay.sms.end();) {
     const int last =
@@ -81,8 +83,8 @@ std::vector<Box> block_ends(const Frame& frame, const std::vector<BlockSpan>& bl
 
 }  // namespace
 
-void draw_sm_panel(Svg& svg, const Box& box, Time end, int sm_count, const Timeline& timeline,
-                   const OpColours& colours) {
+int draw_sm_panel(Svg& svg, const Box& box, Time end, int sm_count, const Timeline& timeline,
+                  const OpColours& colours) {
   const Frame frame{box, end, sm_count};
   const Layers layers = layers_of(frame, timeline.residents(), colours);
   for (std::size_t i = 0; i < colour::series.size(); ++i)
@@ -96,6 +98,7 @@ void draw_sm_panel(Svg& svg, const Box& box, Time end, int sm_count, const Timel
   }
   constexpr double gap_opacity = 0.85;
   svg.rects(gaps, colour::paper, gap_opacity);
+  return layers.banded ? frame.band() : 1;
 }
 
 }  // namespace gpusim

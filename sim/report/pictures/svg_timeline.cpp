@@ -237,7 +237,8 @@ class TimelinePicture {
     const int count = run_.gpu.sm.count;
     const Box panel = next_row(count == 1 ? "1 SM" : fmt::format("{} SMs", count),
                                std::min(count * tallest_sm_row, tallest_sm_panel));
-    draw_sm_panel(svg_, panel, run_.result.makespan, count, timeline_, colours_);
+    const int band = draw_sm_panel(svg_, panel, run_.result.makespan, count, timeline_, colours_);
+    if (band > 1) label(panel.centre().y + line_height, fmt::format("{} to a band", band), colour::muted);
     if (panel.height >= 3 * tallest_sm_row) {
       label(panel.y + small_text / 2, "0", colour::muted);
       label(panel.bottom() - small_text / 2, std::to_string(count - 1), colour::muted);

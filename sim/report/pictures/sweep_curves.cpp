@@ -60,14 +60,14 @@ class Plot {
       y_.scale.high = (std::floor(longest / step) + 1) * step;
       y_.ticks = time_ticks(y_.scale.high, most_curve_ticks + 1);
     }
-    draw_axes(svg_, x_, y_);
+    draw_axes(svg_, x_, y_, rules_);
   }
 
   void share_axis(const std::string& title) {
     y_ = {{0, 1, box_.bottom(), box_.y},
           {{0, "0"}, {0.25, "25%"}, {0.5, "50%"}, {0.75, "75%"}, {1, "100%"}},
           title};
-    draw_axes(svg_, x_, y_);
+    draw_axes(svg_, x_, y_, rules_);
   }
 
   /// Colours the ground behind each point by its bottleneck.
@@ -83,6 +83,7 @@ class Plot {
       boxes.back().width = right - boxes.back().x;
     }
     for (const auto& [cause, boxes] : bands) svg_.rects(boxes, colour_of(cause), band_opacity);
+    if (!bands.empty()) rules_.colour = colour::paper;
   }
 
   void curve(PointGroup points, const Reading& reading, std::string_view fill) {
@@ -136,6 +137,7 @@ class Plot {
   std::vector<double> values_;
   ChartAxis x_;
   ChartAxis y_;
+  Stroke rules_;
 };
 
 struct Range {

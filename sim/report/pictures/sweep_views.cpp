@@ -38,7 +38,11 @@ double draw_findings(Svg& svg, double top, const Sweep& sweep) {
   const std::size_t shown = std::min(sweep.findings.size(), most_marked_findings);
   for (std::size_t i = 0; i < shown; ++i) {
     top += line_height + 2;
-    draw_number(svg, {margin + number_radius, top}, i + 1);
+    if (sweep.axes.size() == 1 && has_curves(sweep)) {
+      draw_number(svg, {margin + number_radius, top}, i + 1);
+    } else {
+      svg.dot({margin + number_radius, top}, 2, colour::ink);
+    }
     svg.text({left, top}, fitted(sweep.findings[i].text, page_width - left));
   }
   if (shown < sweep.findings.size()) {
