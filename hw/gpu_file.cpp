@@ -155,7 +155,8 @@ std::string write_gpu_spec(const GpuSpec& spec, const std::string& table) {
   }
   std::string text;
   for (const auto& [section, entries] : sections) {
-    const std::string header = table + (table.empty() || section.empty() ? "" : ".") + section;
+    const std::string header =
+        fmt::format("{}{}{}", table, table.empty() || section.empty() ? "" : ".", section);
     if (!header.empty()) text += (text.empty() ? "[" : "\n[") + header + "]\n";
     for (const auto& [key, value] : entries) text += fmt::format("{} = {}\n", key, value);
   }

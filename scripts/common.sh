@@ -24,6 +24,7 @@ install_missing() {
 }
 
 # Catch2 3 has a package name of its own.
-catch2_package() {
-  if apt-cache show libcatch2-dev 2>/dev/null | grep -q '^Version'; then echo libcatch2-dev; else echo catch2; fi
+install_catch2() {
+  is_installed libcatch2-dev || install_missing catch2
+  if apt-cache show libcatch2-dev 2>/dev/null | grep '^Version' >/dev/null; then install_missing libcatch2-dev; fi
 }

@@ -98,6 +98,7 @@ std::string show_line(std::string_view text, std::size_t line) {
   const std::size_t equals = content.find('=');
   if (contains(content, "“") || contains(content, "”"))
     return shown + "\n  use straight quotes, not curly ones";
+  if (contains(content, "\u00A0")) return shown + "\n  this line holds a no-break space; type a plain one";
   if (equals != std::string_view::npos && content.find_first_of("\"'[{", equals) == std::string_view::npos) {
     return shown + "\n  names, expressions and values with a unit need quotes: \"2.5 us\"";
   }

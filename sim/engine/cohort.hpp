@@ -9,19 +9,19 @@ namespace gpusim::engine {
 
 struct Gate;
 
+enum class State : std::uint8_t {
+  fresh,   // about to begin its task
+  worked,  // its work step has just ended
+  working,
+  waiting,
+  idle,  // a persistent worker without a task
+  leaving,
+  gone,
+};
+enum class Phase : std::uint8_t { dequeue, opening_wait, steps };
+
 /// Where blocks are in their kernel.
 struct Position {
-  enum class State : std::uint8_t {
-    fresh,   // about to begin its task
-    worked,  // its work step has just ended
-    working,
-    waiting,
-    idle,  // a persistent worker without a task
-    leaving,
-    gone,
-  };
-  enum class Phase : std::uint8_t { dequeue, opening_wait, steps };
-
   OpId op = 0;
   TaskId task = 0;
   std::uint32_t step = 0;  // the next one

@@ -45,23 +45,28 @@ struct Group {
   }
 };
 
+/// A few lines for each op come first, so that a reader who stops early has met them all.
 std::vector<std::string> describe_waiters(const Context& in, const Steps& steps) {
   std::map<std::pair<OpId, std::string>, Group> groups;
   in.sms.for_each_in({0, in.gpu.sm.count}, [&](const SmRun& run) {
     for (const Cohort& cohort : run.cohorts) {
-      const bool idle = cohort.state == Cohort::State::idle;
+      const bool idle = cohort.state == State::idle;
       groups[{cohort.op, idle ? "a task to become ready" : steps.describe_wait(cohort)}].add(run.sms,
                                                                                              cohort.per_sm);
     }
   });
-  std::vector<std::string> lines;
-  lines.reserve(groups.size());
+  std::vector<std::string> first;
+  std::vector<std::string> rest;
+  std::map<OpId, std::size_t> lines_of;
   for (const auto& [key, group] : groups) {
+    std::vector<std::string>& lines = ++lines_of[key.first] <= most_named ? first : rest;
     lines.push_back(fmt::format("{} of {} on {} wait{} for {}", count_of_blocks(group.blocks),
                                 quote(in.workload.ops[key.first].name), group.place(),
                                 group.blocks == 1 ? "s" : "", key.second));
   }
-  return lines;
+  for (std::string& line : in.launches.describe_stalls()) first.push_back(std::move(line));
+  first.insert(first.end(), rest.begin(), rest.end());
+  return first;
 }
 
 /// What the SMs lack for one more block of the head of the line, and who holds it.
@@ -104,7 +109,7 @@ std::string why_unplaced(const Context& in, const Scheduler& scheduler, const Gr
 
 Deadlock describe_deadlock(const Context& context, const Scheduler& scheduler, const Steps& steps) {
   Deadlock deadlock{context.sms.now(), describe_waiters(context, steps), {}};
-  for (std::string& line : context.launches.describe_stalls()) deadlock.waiting.push_back(std::move(line));
+
   for (const Grid* grid : scheduler.line()) {
     deadlock.unplaced.push_back(
         fmt::format("{} cannot place {} of its {}: {}", quote(context.workload.ops[grid->op].name),

@@ -28,7 +28,7 @@ Launches::Launches(const Gpu& gpu, const Workload& workload, EventQueue& events,
     }
   }
   std::uint32_t edges = 0;
-  for (State& state : states_) state.first_successor = edges += state.first_successor;
+  for (OpState& state : states_) state.first_successor = edges += state.first_successor;
   successors_.resize(edges);
   for (auto op = static_cast<OpId>(nodes_.size()); op-- > 0;) {
     for (const LaunchEdge& edge : nodes_[op].predecessors) {

@@ -34,7 +34,7 @@ class Launches {
   std::vector<std::string> describe_stalls() const;
 
  private:
-  struct State {
+  struct OpState {
     std::uint32_t unmet = 0;      // of its arrival, its edges and its queue
     std::uint32_t primaries = 0;  // that are not complete
     std::uint32_t first_successor = 0;
@@ -65,7 +65,7 @@ class Launches {
   EventQueue& events_;
   std::vector<OpResult>& results_;
   std::vector<LaunchNode> nodes_;
-  std::vector<State> states_;
+  std::vector<OpState> states_;
   std::vector<Successor> successors_;
 
   OpId next_call_ = 0;

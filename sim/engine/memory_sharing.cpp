@@ -48,7 +48,7 @@ void MemorySharing::solve(SmRun& run) {
   const std::size_t slot = sms_.slot_of(run);
   working_.clear();
   for (Cohort& cohort : run.cohorts) {
-    if (cohort.state != Cohort::State::working) continue;
+    if (cohort.state != State::working) continue;
     cohort.measure = std::max(cohort.demand.hbm, l2_weight_ * cohort.demand.l2);
     working_.push_back(&cohort);
   }
@@ -65,7 +65,7 @@ void MemorySharing::hold(SmRun& run, double level) {
   Load load;
   Window window;
   for (Cohort& cohort : run.cohorts) {
-    if (cohort.state != Cohort::State::working) continue;
+    if (cohort.state != State::working) continue;
     const Demand& demand = cohort.demand;
     const double blocks = cohort.per_sm * run.sms.count;
     const double draw = cohort.ceiling * cohort.measure;
@@ -189,7 +189,7 @@ void MemorySharing::schedule(SmRun& run) {
   double first_target = unlimited;
   bool works = false;
   for (Cohort& cohort : run.cohorts) {
-    if (cohort.state != Cohort::State::working) continue;
+    if (cohort.state != State::working) continue;
     works = true;
     if (cohort.held) {
       const double by_l2 = l2_weight_ * cohort.demand.l2;
@@ -241,7 +241,7 @@ void MemorySharing::advance_to(Time time) {
     sms_.mark_stepping(run);
     for (Cohort& cohort : run.cohorts) {
       const bool over = cohort.held ? cohort.target <= reached : cohort.end <= time;
-      if (over && cohort.state == Cohort::State::working) cohort.state = Cohort::State::worked;
+      if (over && cohort.state == State::working) cohort.state = State::worked;
     }
   };
   ends_.for_each_up_to(time, make_due);

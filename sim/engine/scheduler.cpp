@@ -8,8 +8,6 @@
 namespace gpusim::engine {
 namespace {
 
-using State = Cohort::State;
-
 int room_on(const SmRun& run, const Grid& grid) {
   int room = grid.occupancy;
   for (const Cohort& cohort : run.cohorts) room -= cohort.op == grid.op ? cohort.per_sm : 0;

@@ -80,7 +80,7 @@ class Simulation {
   void add_draws(const SmRun& run) {
     const bool on_sms = !sms_.is_transfers(run);
     for (const Cohort& cohort : run.cohorts) {
-      const double rate = cohort.state == Cohort::State::working ? sharing_.rate_of(cohort) : 0;
+      const double rate = cohort.state == State::working ? sharing_.rate_of(cohort) : 0;
       Draw& draw = draws_.emplace_back();
       draw.op = cohort.op;
       draw.sms = {on_sms ? run.sms.first : 0, run.sms.count};

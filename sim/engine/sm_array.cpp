@@ -26,7 +26,7 @@ void SmArray::update(SmRun& run) {
   const double time = picoseconds(elapsed);
   for (Cohort& cohort : run.cohorts) {
     results_[cohort.op].block_time[cohort.cause] += time * (cohort.per_sm * run.sms.count);
-    if (cohort.state == Cohort::State::working) {
+    if (cohort.state == State::working) {
       cohort.left -= cohort.held ? (clock_ - run.clock) / cohort.measure : time * cohort.ceiling;
     } else if (log_) {
       log_.add_wait(cohort, elapsed);
@@ -79,7 +79,7 @@ void SmArray::join_cohorts(SmRun& run) {
   std::vector<Cohort>& cohorts = run.cohorts;
   std::size_t kept = 0;
   for (Cohort& cohort : cohorts) {
-    if (cohort.state == Cohort::State::gone) continue;
+    if (cohort.state == State::gone) continue;
     const auto end = cohorts.begin() + static_cast<std::ptrdiff_t>(kept);
     const auto twin = cohort.numbered ? end : std::find_if(cohorts.begin(), end, [&](const Cohort& earlier) {
       return earlier.alike(cohort);

@@ -7,9 +7,6 @@
 
 namespace gpusim::engine {
 
-using State = Cohort::State;
-using Phase = Cohort::Phase;
-
 bool is_numbered(const Task& task) {
   return task.scale || std::any_of(task.steps.begin(), task.steps.end(), [](const Step& step) {
            const auto* signal = std::get_if<Signal>(&step);

@@ -35,7 +35,7 @@ void Transfers::add(OpId op) {
   Cohort cohort;
   cohort.op = op;
   cohort.per_sm = 1;
-  cohort.state = Cohort::State::working;
+  cohort.state = State::working;
   cohort.left = 1;
   const Time least = copy != nullptr ? copy->time : std::get<Memset>(transfer.body).time;
   cohort.demand = Demands(gpu_).of_transfer(total_work(transfer).hbm_bytes / gpu_.sm.count, least);
@@ -46,8 +46,8 @@ void Transfers::add(OpId op) {
 
 void Transfers::step(SmRun& run) {
   for (Cohort& cohort : run.cohorts) {
-    if (cohort.state != Cohort::State::worked) continue;
-    cohort.state = Cohort::State::gone;
+    if (cohort.state != State::worked) continue;
+    cohort.state = State::gone;
     finish(cohort.op);
   }
   sms_.join_cohorts(run);

@@ -73,7 +73,9 @@ std::string comparison_json(const Comparison& comparison) {
   json.key("modes").array();
   for (const ComparedStrategy& row : comparison.rows) {
     const bool ok = row.status == Status::ok;
-    json.object().field("mode", row.strategy.mode).field("label", row.name()).key("set").object();
+    // No two rows have the same `mode`, so that a reader can look one up by it.
+    json.object().field("mode", row.strategy.settings.empty() ? row.strategy.mode : row.name());
+    json.field("base_mode", row.strategy.mode).key("set").object();
     for (const Setting& setting : row.strategy.settings) json.field(setting.key, setting.value);
     json.end()
         .field("status", name_of(row.status))
