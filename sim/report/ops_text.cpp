@@ -10,7 +10,7 @@
 namespace gpusim {
 namespace {
 
-constexpr std::size_t op_name_width = 20;
+constexpr std::size_t op_name_width = 24;
 
 Table table_with(const std::vector<Table::Column>& first) {
   std::vector<Table::Column> columns{{"op", Table::Align::left, op_name_width}};

@@ -20,8 +20,9 @@ std::string Table::text() const {
   std::vector<std::size_t> widths;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     titles.push_back(printable(columns_[i].title, terminal_width));
-    widths.push_back(display_width(titles.back()));
-    for (const auto& row : rows_) widths[i] = std::max(widths[i], display_width(row[i]));
+    std::size_t width = 0;
+    for (const auto& row : rows_) width = std::max(width, display_width(row[i]));
+    widths.push_back(width == 0 ? 0 : std::max(width, display_width(titles.back())));
   }
   std::string text;
   const auto add_line = [&](const std::vector<std::string>& cells) {

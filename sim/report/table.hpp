@@ -23,7 +23,7 @@ class Table {
   /// Cells may hold users' text: control characters are replaced.
   void add(std::vector<std::string> cells);
 
-  /// Indented by two spaces, with a line of titles unless all are empty.
+  /// Indented by two spaces, with a line of titles unless all are empty. A column of empty cells is left out.
   std::string text() const;
 
  private:

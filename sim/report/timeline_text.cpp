@@ -9,7 +9,7 @@
 namespace gpusim {
 namespace {
 
-constexpr std::size_t cells = 62;
+constexpr std::size_t cells = 60;
 constexpr std::size_t most_streams = 8;
 
 /// How much of each cell of a row is covered.

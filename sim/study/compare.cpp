@@ -107,8 +107,10 @@ std::string explain(const ComparedStrategy& row, const ComparedStrategy& first, 
   const Changes changes = changes_between(first, row);
   Time least = first.makespan / 2000;
   for (const auto& change : changes) least = std::max(least, std::chrono::abs(change.second) / 8);
+  // GPU time that a slow host used to hide is no new cost.
+  const bool uncovers = row.makespan < first.makespan && changes.at(group_of(Cause::host_call)) < -least;
   std::vector<std::string> parts{largest_changes(changes, -1, least, "saves"),
-                                 largest_changes(changes, 1, least, "adds")};
+                                 largest_changes(changes, 1, least, uncovers ? "exposes" : "adds")};
   if (row.makespan > first.makespan) std::swap(parts[0], parts[1]);
   std::erase(parts, "");
   if (!parts.empty()) return join(parts, ", but ");

@@ -95,7 +95,7 @@ TEST_CASE("compare says why a strategy wins, loses or deadlocks") {
                {"launch.host=5us", "counter.dequeue=20us"});
   const Comparison comparison = compare(chain, {"graph", "pdl", "persistent:dynamic"});
   CHECK(comparison.rows.at(0).why == "94% of the critical path is host-call");
-  CHECK(comparison.rows.at(1).why == "saves 15.00 us of host time, but adds 2.00 us of run time");
+  CHECK(comparison.rows.at(1).why == "saves 15.00 us of host time, but exposes 2.00 us of run time");
   CHECK(comparison.rows.at(2).why == "changes nothing on the critical path");
   CHECK(comparison.rows.at(3).why == "adds 62.00 us of run time, but saves 10.00 us of host time");
 

@@ -119,7 +119,7 @@ FactSheet tree_facts(const Solver& solver, std::int64_t factor_entries) {
                    {"widest_front", "pivots of the widest front", std::int64_t{widest.pivots}},
                    {"subtrees", "subtrees, of one block each", std::int64_t{std::ssize(solver.plan[0])}},
                    {"launch_levels", "levels above the subtrees", std::int64_t{std::ssize(solver.plan) - 1}},
-                   {"critical_path_us", "critical path: no schedule is faster",
+                   {"critical_path_us", "critical path: the floor at these costs",
                     critical_path_us(solver.launches, solver.gpu)}}};
   add_level_facts(sheet, solver);
   return sheet;
