@@ -52,10 +52,11 @@ TEST_CASE("a step along K has a least time, and the epilogue a bandwidth") {
   CHECK(makespan_us(run_ideal(gemm("m = 100, n = 100, weights = false" + whole), settings)) == Approx(81));
 }
 
-TEST_CASE("the power limit slows a full GPU, but not a few of its SMs") {
-  // 8 busy SMs where 1 keeps the full clock: half the clock.
+TEST_CASE("the power limit slows a long GEMM on a full GPU, but not one on a few SMs") {
+  // 8 busy SMs where 1 keeps the full clock: half the clock. 30 waves are 300 us, which meets half of that
+  // loss.
   const auto settings = free_memory({"sm.count=8", "library.gemm.full_clock_sms=1"});
-  CHECK(makespan_us(run_ideal(gemm("m = 800, n = 100" + whole), settings)) == Approx(20));
+  CHECK(makespan_us(run_ideal(gemm("m = 24000, n = 100" + whole), settings)) == Approx(300 / 0.75));
   CHECK(makespan_us(run_ideal(gemm("m = 100, n = 100" + whole), settings)) == Approx(10));
 }
 

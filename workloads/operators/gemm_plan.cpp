@@ -12,7 +12,10 @@ namespace {
 constexpr double k_step_bytes = 128;  // of each row, in one stage of the pipeline
 constexpr int most_skinny_rows = 32;
 constexpr double accumulator_bytes = 4;
-constexpr double panel_l2_share = 0.5;  // what L2 can keep of one operand while the other streams past
+constexpr Time throttle_delay =
+    std::chrono::microseconds(300);  // a GEMM this long meets half of the power limit
+/// What L2 can keep of one operand while the other streams past. Each half of a large L2 holds its own copy.
+constexpr double panel_l2_share = 0.25;
 
 /// Kernels for few rows leave half of the SM free, so that under PDL the next one can load its weights.
 bool is_skinny(const GemmPlan& plan) { return plan.tile_m <= most_skinny_rows; }
@@ -70,12 +73,22 @@ Loads loads_of(const GemmProblem& problem, const GemmPlan& plan, const GemmGrid&
   return {port, hbm * (1 - problem.warm_share), weights};
 }
 
+/// The clock takes a while to fall, so a short GEMM meets only a part of the power limit.
+double tensor_share(const GemmProblem& problem, std::int64_t busy_sms) {
+  const Gpu& gpu = problem.context.gpu;
+  const Library::Gemm& library = gpu.library.gemm;
+  const double flops = 2 * problem.operands.rows * real(problem.shape.n) * real(problem.shape.k);
+  const double busy_seconds = flops / (gpu.sm.flops[problem.pipe].value * real(busy_sms));
+  const double throttled = busy_seconds / (busy_seconds + seconds(throttle_delay));
+  return std::lerp(library.tensor_efficiency, sustained_share(library, busy_sms), throttled) *
+         (is_narrow(problem.shape.dtype) ? library.narrow_efficiency : 1);
+}
+
 /// The main loop of one whole tile.
 Work main_loop(const GemmProblem& problem, const GemmPlan& plan, const Loads& loads, double tiles,
                std::int64_t blocks) {
   const Library::Gemm& library = problem.context.gpu.library.gemm;
-  const double share = sustained_share(library, std::min<std::int64_t>(blocks, problem.context.sms)) *
-                       (is_narrow(problem.shape.dtype) ? library.narrow_efficiency : 1);
+  const double share = tensor_share(problem, std::min<std::int64_t>(blocks, problem.context.sms));
   Work work{.time = scaled(library.k_step, real(problem.k_steps)),
             .hbm_bytes = loads.hbm / (tiles * library.hbm_efficiency)};
   work.l2_bytes = std::max(Bytes{}, loads.port / tiles - work.hbm_bytes);
