@@ -96,6 +96,13 @@ Work main_loop(const GemmProblem& problem, const GemmPlan& plan, const Loads& lo
   return work;
 }
 
+/// The share of HBM's bandwidth that it would take to keep all matrix pipes fed, up to 1.
+double hbm_load(const Work& loop, const GemmProblem& problem) {
+  const Gpu& gpu = problem.context.gpu;
+  const double pipe_time = loop.flops[problem.pipe].value / gpu.sm.flops[problem.pipe].value;
+  return std::min(1.0, loop.hbm_bytes.value * problem.context.sms / gpu.sustained_hbm().value / pipe_time);
+}
+
 /// Takes `share` of the loads out of `work`.
 Work take_loads(Work& work, double share) {
   const Work taken{.hbm_bytes = work.hbm_bytes * share, .l2_bytes = work.l2_bytes * share};
@@ -109,6 +116,7 @@ struct Tile {
   Work loop;
   double weights_share = 0;  // of its loads
   double prefetched = 0;     // share of its loads that can go before the PDL wait: the first stages' weights
+  double hbm_load = 0;       // a pipeline hides HBM's latency less well the busier HBM is
   Work stores;
   Bytes output;
   Bytes partial_sums;
@@ -125,7 +133,7 @@ BlockWork block_of(const Tile& tile, double share, bool in_first_wave, bool in_l
     block.prefetch.time = scaled(block.main.time, early);
     block.main.time -= block.prefetch.time;
   }
-  block.fill.hbm_bytes = block.main.hbm_bytes * library.stall_share;
+  block.fill.hbm_bytes = block.main.hbm_bytes * (library.stall_share * tile.hbm_load);
   block.main.hbm_bytes = block.main.hbm_bytes - block.fill.hbm_bytes;
 
   // The stores reach HBM during the next tile's main loop, if there is one.
@@ -171,10 +179,12 @@ GemmGrid gemm_grid(const GemmProblem& problem, const GemmPlan& plan) {
   const double stages = is_skinny(plan) ? std::floor(grid.footprint.shared_memory / stage_bytes) : 1;
   const double weights_share = problem.shape.weights ? loads.weights / loads.port : 0;
   const Bytes output = problem.operands.output / tiles;
+  const Work loop = main_loop(problem, plan, loads, tiles, before_last + last);
   const Tile tile{
-      .loop = main_loop(problem, plan, loads, tiles, before_last + last),
+      .loop = loop,
       .weights_share = weights_share,
       .prefetched = weights_share * stages / real(problem.k_steps),
+      .hbm_load = hbm_load(loop, problem),
       .stores = {.hbm_bytes = output * ((1 - problem.warm_share) / library.hbm_efficiency),
                  .l2_bytes = output * problem.warm_share},
       .output = output,
