@@ -15,7 +15,7 @@ function findChromium() {
   return process.env.CHROMIUM ?? places.find(existsSync) ?? assert.fail("Chromium is not on the PATH");
 }
 
-const browser = await chromium.launch({ executablePath: findChromium() });
+const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu"] });
 after(() => browser.close());
 
 // Opens a file for `use`, and fails on any script error, and on any request for another file.

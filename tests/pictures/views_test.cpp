@@ -56,6 +56,20 @@ TEST_CASE("a picture's size follows its pixels, not its ops") {
   CHECK(occurrences(svg, "<rect") < 4000);
 }
 
+TEST_CASE("when colours run out, the ops with the least time share one") {
+  // k1 to k14 take 1 to 14 us, so k1, k2 and k3 are left over.
+  std::string workload;
+  for (int i = 1; i <= 14; ++i) {
+    workload += "[[op]]\nblocks = 1\nname = \"k" + std::to_string(i);
+    workload += "\"\nblock_time = \"" + std::to_string(i) + " us\"\n";
+  }
+  const Run made = run(workload);
+  const OpColours colours = op_colours(made.workload, made.result);
+  CHECK(colours.index == std::vector<std::size_t>{11, 11, 11, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10});
+  CHECK(colours.labels.front() == "k4");
+  CHECK(colours.labels.back() == "3 other names");
+}
+
 TEST_CASE("a run that takes no time can be drawn") {
   const Recording made = record("op = [{ blocks = 1 }]");
   CHECK_FALSE(has_bad_number(svg_of(made)));

@@ -18,7 +18,7 @@ function slowdownParts(op) {
 function explanation(op) {
   const entries = [
     ["kind", [ops.kind[op], ops.note[op]].filter(Boolean).join(": ")],
-    ["ran for", spanText(ops.start[op], ops.end[op]) + (isOnStream(op) ? `, on stream ${data.streams[ops.stream[op]]}` : "")],
+    ["ran for", spanText(ops.start[op], ops.end[op]) + (isOnStream(op) ? `, on ${data.streamLabels[ops.stream[op]]}` : "")],
     ["on the critical path", timeOnPath[op] ? `for ${timeText(timeOnPath[op])}, ${shareOfRun(timeOnPath[op])} of the run` : "no"],
   ];
   if (!isOnStream(op)) return entries;
@@ -82,11 +82,7 @@ function opColumns() {
 }
 
 function showLegend() {
-  const firstOfName = new Map();
-  for (let op = 0; op < ops.name.length && firstOfName.size < data.palette.length; op++) {
-    if (isOnStream(op) && !firstOfName.has(ops.name[op])) firstOfName.set(ops.name[op], op);
-  }
-  const entries = [...firstOfName].map(([name, op]) => [opColour(op), name]);
+  const entries = data.colourLabels.map((label, i) => [data.palette[i], label]);
   if (residents.activity.some(Boolean)) {
     entries.push(["repeating-linear-gradient(135deg, var(--muted) 0 1px, var(--grid) 1px 3px)", "resident, but waiting"]);
   }

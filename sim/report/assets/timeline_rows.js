@@ -3,7 +3,7 @@
 const { ops, path, residents, stalls } = data;
 const theme = Object.fromEntries(["ink", "muted", "grid", "panel", "paper", "gauge", "accent"].map((name) =>
   [name, getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)]));
-const opColour = (op) => data.palette[ops.colour[op] % data.palette.length];
+const opColour = (op) => data.palette[ops.colour[op]];
 const spanText = (start, end) => `${timeText(end - start)}, from ${timeText(start, (end - start) / 2000)}`;
 
 const timeOnPath = new Float64Array(ops.name.length);
@@ -99,7 +99,7 @@ function causeRow(label, spans, textOf) {
 
 function streamRow({ stream, lane, ops: members }, rowStalls) {
   const row = barRow({
-    label: lane === 0 ? `stream ${data.streams[stream]}` : "",
+    label: lane === 0 ? data.streamLabels[stream] : "",
     spans: ops, members,
     opOf: (op) => op,
     colourOf: opColour,
@@ -214,10 +214,8 @@ function gaugeRow({ name, share }) {
         const [left, right] = [view.x(start[i]), view.x(end[i])];
         for (let x = Math.floor(left); x < right; x++) means[x] += share[i] * (Math.min(right, x + 1) - Math.max(left, x));
       }
-      view.pen.beginPath();
-      means.forEach((mean, x) => view.pen.rect(x, this.height * (1 - mean), 1, this.height * mean));
       view.pen.fillStyle = theme.gauge;
-      view.pen.fill();
+      means.forEach((mean, x) => view.pen.fillRect(x, this.height * (1 - mean), 1, this.height * mean));
     },
     describe: (time) => ({ text: `${name}: ${percent(share[firstAfter(time)] ?? 0)} of capacity` }),
   };

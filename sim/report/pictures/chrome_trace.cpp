@@ -56,7 +56,7 @@ void write_streams(TraceWriter& trace, const Run& run, const Analysis& analysis,
   trace.name_process(stream_process, "Streams");
   for (const StreamRows::Row& row : layout.rows) {
     trace.name_track(slice_of(run, layout, row.ops.front()).track,
-                     lane_name("stream " + run.workload.streams[row.stream].name, row.lane));
+                     lane_name(stream_label(run.workload.streams[row.stream]), row.lane));
     for (const OpId id : row.ops) {
       const Op& op = run.workload.ops[id];
       trace.slice(slice_of(run, layout, id), op.kernel() != nullptr ? "kernel" : op.kind(), op.name,

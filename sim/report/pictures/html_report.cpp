@@ -70,8 +70,10 @@ void write_summary(JsonWriter& json, const Run& run, const Analysis& analysis) {
 void write_ops(JsonWriter& json, const Run& run, const Analysis& analysis) {
   const std::vector<Op>& ops = run.workload.ops;
   const std::vector<OpResult>& times = run.result.ops;
-  const OpColours colours = op_colours(run.workload);
+  const OpColours colours = op_colours(run.workload, run.result);
   column(json, "palette", colour::series, std::identity());
+  json.field("colourLabels", colours.labels);
+  column(json, "streamLabels", run.workload.streams, stream_label);
   column(json, "streams", run.workload.streams, &Stream::name);
 
   open_spans(json, "ops", times);
@@ -80,7 +82,7 @@ void write_ops(JsonWriter& json, const Run& run, const Analysis& analysis) {
   column(json, "stream", ops,
          [](const Op& op) { return op.on_stream() ? std::optional(op.stream) : std::nullopt; });
   column(json, "note", ops, [](const Op& op) { return op.kernel() != nullptr ? op.kernel()->note : ""; });
-  json.field("colour", colours.name_of);
+  json.field("colour", colours.index);
   column(json, "ready", times, &OpResult::ready);
   column(json, "release", times, [](const OpResult& op) { return static_cast<int>(op.released_by.kind); });
   column(json, "releasedBy", times, [](const OpResult& op) { return op.released_by.by; });

@@ -15,11 +15,10 @@
 namespace gpusim {
 namespace {
 
-constexpr double width = 620;
-constexpr Box roofline_box{chart_left + 10, chart_above, width - chart_left - 30, 280};
+constexpr double roofline_width = 620;
+constexpr Box roofline_box{chart_left + 10, chart_above, roofline_width - chart_left - 30, 280};
 constexpr int most_roofline_ticks = 7;
 constexpr double dot_radius = 5;
-constexpr std::size_t most_labels = 12;
 
 struct Dot {
   OpId op = 0;
@@ -95,13 +94,13 @@ void draw_roofs(Svg& svg, const AxisScale& x, const AxisScale& y, const Roofs& r
 /// Of dots that would hide each other, as the iterations of a repeat do, only the first is drawn.
 std::vector<LegendEntry> draw_dots(Svg& svg, const AxisScale& x, const AxisScale& y,
                                    const std::vector<Dot>& dots, const Run& run) {
-  const OpColours colours = op_colours(run.workload);
+  const OpColours colours = op_colours(run.workload, run.result);
   std::set<std::tuple<long, long, std::size_t>> drawn;
   std::set<std::size_t> named;
   std::vector<LegendEntry> legend;
   for (const Dot& dot : dots) {
     const Point at{x(dot.intensity.value_or(x.high)), y(dot.rate)};
-    if (!drawn.emplace(std::lround(at.x / 2), std::lround(at.y / 2), colours.index(dot.op)).second) continue;
+    if (!drawn.emplace(std::lround(at.x / 2), std::lround(at.y / 2), colours.index[dot.op]).second) continue;
     const std::string& name = run.workload.ops[dot.op].name;
     const std::string traffic =
         dot.intensity ? fmt::format("{:.4g} FLOPs a byte", *dot.intensity) : "no HBM traffic";
@@ -109,8 +108,8 @@ std::vector<LegendEntry> draw_dots(Svg& svg, const AxisScale& x, const AxisScale
             fmt::format("{}: {} {}, {}", name, to_text(FlopRate{dot.rate}),
                         flop_type_names[static_cast<std::size_t>(dot.type)], traffic),
             fmt::format(R"(stroke="{}" data-op="{}")", colour::paper, dot.op));
-    if (legend.size() < most_labels && named.insert(colours.name_of[dot.op]).second)
-      legend.push_back({name, colours[dot.op]});
+    const std::size_t colour = colours.index[dot.op];
+    if (named.insert(colour).second) legend.push_back({colours.labels[colour], colours[dot.op]});
   }
   return legend;
 }
@@ -128,7 +127,7 @@ std::string roofline_plot(const Run& run, const Analysis& analysis) {
       ++left_out;
     }
   }
-  Svg svg(width);
+  Svg svg(roofline_width);
   if (dots.empty()) {
     svg.text({0, line_height}, "No kernel of this workload states any FLOPs.", {.colour = colour::muted});
     return svg.finish(2 * line_height, "Roofline");
@@ -143,8 +142,9 @@ std::string roofline_plot(const Run& run, const Analysis& analysis) {
   if (std::any_of(dots.begin(), dots.end(), [](const Dot& dot) { return !dot.intensity; }))
     legend.push_back({"(right edge: no HBM traffic)"});
   if (left_out > 0) legend.push_back({fmt::format("({} without FLOPs left out)", left_out)});
-  return svg.finish(draw_legend(svg, {roofline_box.x, roofline_box.bottom() + chart_below}, width, legend),
-                    "Roofline");
+  return svg.finish(
+      draw_legend(svg, {roofline_box.x, roofline_box.bottom() + chart_below}, roofline_width, legend),
+      "Roofline");
 }
 
 }  // namespace gpusim

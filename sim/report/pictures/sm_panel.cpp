@@ -59,7 +59,7 @@ Layers layers_of(const Frame& frame, Stays stays, const OpColours& colours) {
   for (Time grain = scaled(frame.end, 1 / frame.box.width) + Time(1);; grain *= 2) {
     Layers layers;
     for (auto stay = stays.spans.begin(); stay != stays.spans.end() && layers.size <= most_boxes; ++stay) {
-      add_stay(layers, frame, *stay, colours.index(stay->op));
+      add_stay(layers, frame, *stay, colours.index[stay->op]);
     }
     if (layers.size <= most_boxes || grain > frame.end) return layers;
     stays = sampled(std::move(stays), grain);

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
 namespace gpusim {
 namespace {
@@ -43,17 +43,36 @@ std::string_view colour_of(Cause cause) { return cause_styles[cause].colour; }
 
 std::string_view meaning_of(Cause cause) { return cause_styles[cause].meaning; }
 
-OpColours op_colours(const Workload& workload) {
+OpColours op_colours(const Workload& workload, const Result& result) {
+  std::map<std::string_view, Time> times;
+  for (OpId id = 0; id < workload.ops.size(); ++id) {
+    if (workload.ops[id].on_stream())
+      times[workload.ops[id].name] += result.ops[id].end - result.ops[id].start;
+  }
+  std::vector<std::pair<std::string_view, Time>> named(times.begin(), times.end());
+  std::stable_sort(named.begin(), named.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  if (named.size() > colour::series.size()) named.resize(colour::series.size() - 1);
+
   OpColours colours{{}, std::vector<std::size_t>(workload.ops.size())};
-  std::unordered_map<std::string_view, std::size_t> known;
   for (OpId id = 0; id < workload.ops.size(); ++id) {
     const Op& op = workload.ops[id];
     if (!op.on_stream()) continue;
-    const auto [entry, fresh] = known.try_emplace(op.name, colours.names.size());
-    if (fresh) colours.names.push_back(entry->first);
-    colours.name_of[id] = entry->second;
+    if (std::none_of(named.begin(), named.end(), [&](const auto& entry) { return entry.first == op.name; })) {
+      colours.index[id] = named.size();
+      continue;
+    }
+    colours.index[id] =
+        std::find(colours.labels.begin(), colours.labels.end(), op.name) - colours.labels.begin();
+    if (colours.index[id] == colours.labels.size()) colours.labels.push_back(op.name);
   }
+  if (named.size() < times.size())
+    colours.labels.push_back(fmt::format("{} other names", times.size() - named.size()));
   return colours;
+}
+
+std::string stream_label(const Stream& stream) {
+  return stream.name.starts_with("stream") ? stream.name : "stream " + stream.name;
 }
 
 std::vector<Cause> ranked_causes(const PerCause<Time>& times) {

@@ -22,7 +22,7 @@ inline constexpr std::string_view alarm = "#c9372c";
 /// All are dark enough to carry white text.
 inline constexpr std::array<std::string_view, 12> series{"#3572c6", "#d9771e", "#23957f", "#c9475b",
                                                          "#7d5fc4", "#6c9331", "#2592b8", "#bd56a3",
-                                                         "#96683f", "#4b569e", "#a68a12", "#5c7482"};
+                                                         "#96683f", "#4b569e", "#a68a12", "#75808c"};
 }  // namespace colour
 
 std::string_view colour_of(Cause cause);
@@ -30,16 +30,19 @@ std::string_view colour_of(Cause cause);
 /// A few words for those who have not read the manual.
 std::string_view meaning_of(Cause cause);
 
-/// Ops of one name have one colour.
+/// Ops of one name have one colour. If there are too few, the names with the least time share the last, a
+/// grey.
 struct OpColours {
-  std::vector<std::string_view> names;  // of the ops on streams, by first use; they point into the workload
-  std::vector<std::size_t> name_of;     // by op: a position in `names`; 0 for those that are on no stream
+  std::vector<std::string> labels;  // for each colour in use, by first use
+  std::vector<std::size_t> index;   // by op; 0 for those that are on no stream
 
-  std::size_t index(OpId op) const { return name_of[op] % colour::series.size(); }
-  std::string_view operator[](OpId op) const { return colour::series[index(op)]; }
+  std::string_view operator[](OpId op) const { return colour::series[index[op]]; }
 };
 
-OpColours op_colours(const Workload& workload);
+OpColours op_colours(const Workload& workload, const Result& result);
+
+/// "stream NAME", unless the name says so itself.
+std::string stream_label(const Stream& stream);
 
 /// The causes that took any time, the largest first.
 std::vector<Cause> ranked_causes(const PerCause<Time>& times);

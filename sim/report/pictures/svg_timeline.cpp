@@ -41,7 +41,7 @@ class TimelinePicture {
       : run_(run),
         analysis_(analysis),
         timeline_(timeline),
-        colours_(op_colours(run.workload)),
+        colours_(op_colours(run.workload, run.result)),
         layout_(stream_rows(run)),
         ticks_(time_ticks(microseconds(run.result.makespan), most_ticks)) {}
 
@@ -76,6 +76,7 @@ class TimelinePicture {
     label(row.centre().y, name);
     svg_.rect(row, colour::panel);
     std::vector<Box> rules;
+    rules.reserve(ticks_.size());
     for (const Tick& tick : ticks_) rules.push_back({x_of(from_microseconds(tick.value)), row.y, 1, height});
     svg_.rects(rules, colour::grid);
     return row;
@@ -147,8 +148,9 @@ class TimelinePicture {
 
   double draw_stream_row(const StreamRows::Row& ops, const std::vector<Stay>& stalls) {
     const Box row =
-        next_row(ops.lane == 0 ? "stream " + run_.workload.streams[ops.stream].name : "", bar_height);
+        next_row(ops.lane == 0 ? stream_label(run_.workload.streams[ops.stream]) : "", bar_height);
     std::vector<Bar> bars;
+    bars.reserve(ops.ops.size());
     for (const OpId id : ops.ops) {
       const Box queued =
           span_in({0, row.centre().y - 1, 0, 2}, run_.result.ops[id].ready, run_.result.ops[id].start);
@@ -159,6 +161,7 @@ class TimelinePicture {
     draw_bars(row, bars);
 
     std::vector<Box> hatched;
+    hatched.reserve(stalls.size());
     for (const Stay& stall : stalls) hatched.push_back(span_in(row, stall.start, stall.end));
     svg_.rects(hatched, hatch_fill);
 
@@ -224,6 +227,7 @@ class TimelinePicture {
 
   void draw_critical_path() {
     std::vector<Bar> bars;
+    bars.reserve(analysis_.critical_path.size());
     for (const Segment& segment : analysis_.critical_path) {
       bars.push_back({segment.start, segment.end, colour_of(segment.cause), name_of(segment.cause)});
     }
@@ -273,11 +277,8 @@ class TimelinePicture {
 
   void draw_legends() {
     std::vector<LegendEntry> ops;
-    const std::size_t named = std::min(colours_.names.size(), colour::series.size());
-    for (std::size_t i = 0; i < named; ++i)
-      ops.push_back({std::string(colours_.names[i]), colour::series[i]});
-    if (named < colours_.names.size())
-      ops.push_back({fmt::format("and {} more in the same colours", colours_.names.size() - named)});
+    for (std::size_t i = 0; i < colours_.labels.size(); ++i)
+      ops.push_back({colours_.labels[i], colour::series[i]});
     const std::vector<UsageSample>& usage = timeline_.usage();
     if (std::any_of(usage.begin(), usage.end(),
                     [](const UsageSample& s) { return s.share[Gauge::waiting_warps] > 0; })) {
