@@ -11,6 +11,7 @@
 namespace gpusim {
 namespace {
 
+/// To two places. Adding 0 turns a -0 into 0.
 double percent(Time part, Time whole) { return std::round(1e4 * share_of(part, whole)) / 100 + 0.0; }
 
 }  // namespace
@@ -41,13 +42,14 @@ std::optional<FactSheet> replay_error(const SourcePtr& source, const std::vector
   const auto ninetieth = drifts.begin() + std::ssize(drifts) * 9 / 10;
   std::nth_element(drifts.begin(), ninetieth, drifts.end());
 
-  return FactSheet{
-      "replay",
-      "Replay against the recording",
-      {{"recorded_us", "recorded, first op to last", microseconds(recorded)},
-       {"simulated_us", "replayed", microseconds(replayed)},
-       {"error_pct", "error, %", percent(replayed - recorded, recorded)},
-       {"start_error_pct", "90% of starts within, % of the span", percent(*ninetieth, recorded)}}};
+  return FactSheet{"replay",
+                   "Replay against the recording",
+                   {{"recorded_us", "recorded, first op to last", microseconds(recorded)},
+                    {"simulated_us", "replayed", microseconds(replayed)},
+                    {"error_pct", "error", percent(replayed - recorded, recorded)},
+                    {"start_error_pct", "90% of starts within, of that span", percent(*ninetieth, recorded)},
+                    {"stalls_us", lowered.stalls > Time{} ? "stalls copied from the recording" : "",
+                     microseconds(lowered.stalls)}}};
 }
 
 }  // namespace gpusim

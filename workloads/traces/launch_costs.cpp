@@ -103,7 +103,7 @@ Time measure_latency(const Timeline& timeline, Time fallback) {
   return median_or(std::move(samples), fallback);
 }
 
-/// From ops that had arrived before their last predecessor ended.
+/// From ops that had arrived before their last predecessor ended. Other gaps only bound the fallback.
 void measure_gaps(const Timeline& timeline, LaunchCosts& costs) {
   Samples in_stream;
   Samples in_graph;
@@ -116,6 +116,7 @@ void measure_gaps(const Timeline& timeline, LaunchCosts& costs) {
     const bool same_graph = predecessor->launch == op.launch;
     const bool queued = same_graph || call == nullptr ||
                         (call->end <= predecessor->end() && op.start() - call->end > costs.latency);
+    if (!same_graph && gap > Nanos{}) costs.gap = std::min<Time>(costs.gap, gap);
     if (!queued || gap > timeline.longest_ordinary_delay()) continue;
     (same_graph ? in_graph : predecessor->lane == op.lane ? in_stream : across).push_back(gap);
   }

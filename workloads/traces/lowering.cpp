@@ -7,6 +7,7 @@
 #include <set>
 
 #include "hw/builtins.hpp"
+#include "hw/limits.hpp"
 #include "workloads/traces/kernel_model.hpp"
 #include "workloads/traces/notes.hpp"
 
@@ -127,6 +128,7 @@ class Emitter {
       stall.name = "unexplained stall";
       stall.body = Memset{.time = timed.stall};
       op.after.clear();
+      lowered_.stalls = std::min<Time>(lowered_.stalls + timed.stall, limits::time);
     }
     op.name = model_.name(index).label;
     if (timed.activity->is_kernel()) {

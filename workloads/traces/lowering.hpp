@@ -15,6 +15,7 @@ struct RecordedOp {
 struct LoweredTrace {
   Workload workload;
   std::vector<RecordedOp> recorded;  // for each kernel, copy, memset and opaque graph
+  Time stalls{};  // the sum, over all streams, of the delays that the model copies and does not explain
 };
 
 LoweredTrace lower_program(const Program& program, const Gpu& gpu, const PdlAssumptions& pdl);

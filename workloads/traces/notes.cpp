@@ -93,7 +93,7 @@ FactSheet fact_sheet(const Program& program, const Census& census, const Gpu& re
            {"syncs", "host syncs", std::ssize(timeline.syncs)},
            {"graphs", label_if(graphs > 0, "graph launches"), graphs},
            {"pdl_kernels", label_if(census.pdl.count > 0, "kernels under PDL"), census.pdl.count},
-           {"guessed_pct", "kernel time whose FLOPs and bytes are a guess, %", census.percent(guessed)}}};
+           {"guessed_pct", "kernel time with guessed FLOPs and bytes", census.percent(guessed)}}};
 }
 
 void note_gpu(const Program& program, const Gpu& recorded, Workload& workload) {
