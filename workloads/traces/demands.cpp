@@ -31,14 +31,6 @@ constexpr Utilisation utilisation_of(Family family) {
   }
 }
 
-/// Whole numbers keep an imported file short.
-Work rounded_down(Work work) {
-  for (Flops& flops : work.flops.values) flops.value = std::floor(flops.value);
-  work.hbm_bytes.value = std::floor(work.hbm_bytes.value);
-  work.l2_bytes.value = std::floor(work.l2_bytes.value);
-  return work;
-}
-
 /// The factor on `work` with which the grid is served it in `time`.
 double factor_to_fill(const Work& work, const LaunchGrid& grid, Time time, const Gpu& gpu) {
   return share_of(time, demand_time(work, grid, gpu));
@@ -49,6 +41,13 @@ Work at_most_filling(const Work& work, const LaunchGrid& grid, Time time, const 
 }
 
 }  // namespace
+
+Work rounded_down(Work work) {
+  for (Flops& flops : work.flops.values) flops.value = std::floor(flops.value);
+  work.hbm_bytes.value = std::floor(work.hbm_bytes.value);
+  work.l2_bytes.value = std::floor(work.l2_bytes.value);
+  return work;
+}
 
 // Shapes can ask for more than the time allows: Winograd saves FLOPs, and L2 saves trips to HBM.
 Work demands_from_shapes(const Work& total, const LaunchGrid& grid, Time time, const Gpu& gpu) {

@@ -25,7 +25,12 @@ ByteRate transfer_rate(const Activity& transfer, const Gpu& gpu) {
 std::vector<Step> steps_of(Time prologue, const Work& demands, Time served, Time rest,
                            std::optional<Time> tail) {
   if (tail > rest) {
-    std::vector<Step> steps = short_form_steps(prologue, demands, 1 - share_of(*tail - rest, served));
+    const Work before = rounded_down(demands * std::max(1 - share_of(*tail - rest, served), 0.0));
+    Work after = before * -1;
+    after += demands;
+    std::vector<Step> steps = short_form_steps(prologue, before, std::nullopt);
+    if (before == Work{}) steps.pop_back();
+    steps.insert(steps.end(), {PdlTrigger{}, after});
     if (rest > Time{}) steps.emplace_back(Work{.time = rest});
     return steps;
   }
