@@ -58,7 +58,7 @@ std::string scatter_plot(std::span<const Time> measured, std::span<const Time> p
   std::string axis(columns, '-');
   std::string labels;
   for (int decade = 0; decade <= span; ++decade) {
-    const auto column = static_cast<std::size_t>(decade * lines_for_a_decade * columns_for_a_line);
+    const auto column = static_cast<std::size_t>(decade) * lines_for_a_decade * columns_for_a_line;
     axis[column] = '+';
     if (column > 0 && column <= labels.size()) continue;
     labels.resize(column, ' ');

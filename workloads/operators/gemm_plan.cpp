@@ -12,8 +12,6 @@ namespace {
 constexpr double k_step_bytes = 128;  // of each row, in one stage of the pipeline
 constexpr int most_skinny_rows = 32;
 constexpr double accumulator_bytes = 4;
-constexpr Time throttle_delay =
-    std::chrono::microseconds(300);  // a GEMM this long meets half of the power limit
 /// What L2 can keep of one operand while the other streams past. Each half of a large L2 holds its own copy.
 constexpr double panel_l2_share = 0.25;
 
@@ -73,13 +71,18 @@ Loads loads_of(const GemmProblem& problem, const GemmPlan& plan, const GemmGrid&
   return {port, hbm * (1 - problem.warm_share), weights};
 }
 
+/// A GEMM this long meets half of the power limit. On the B200, short and long ones meet it alike.
+Time throttle_delay(const Gpu& gpu) {
+  return std::chrono::microseconds(gpu.compute_capability.major == 10 ? 0 : 300);
+}
+
 /// The clock takes a while to fall, so a short GEMM meets only a part of the power limit.
 double tensor_share(const GemmProblem& problem, std::int64_t busy_sms) {
   const Gpu& gpu = problem.context.gpu;
   const Library::Gemm& library = gpu.library.gemm;
   const double flops = 2 * problem.operands.rows * real(problem.shape.n) * real(problem.shape.k);
   const double busy_seconds = flops / (gpu.sm.flops[problem.pipe].value * real(busy_sms));
-  const double throttled = busy_seconds / (busy_seconds + seconds(throttle_delay));
+  const double throttled = busy_seconds / (busy_seconds + seconds(throttle_delay(gpu)));
   return std::lerp(library.tensor_efficiency, sustained_share(library, busy_sms), throttled) *
          (is_narrow(problem.shape.dtype) ? library.narrow_efficiency : 1);
 }
