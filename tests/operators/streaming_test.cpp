@@ -23,7 +23,7 @@ TEST_CASE("streaming operators move each tensor once") {
 TEST_CASE("a thread that loads one element at a time makes more round trips") {
   // 1024 threads over a row of 4096: four trips, twice, and one to reduce. With vectors: one, and one to
   // reduce.
-  const auto settings = free_memory({"library.streaming.round_trip=1us"});
+  const auto settings = free_memory({"library.streaming.round_trip=1us", "sm.flops.fp32=1e9 TFLOP/s"});
   CHECK(makespan_us(run_ideal("{ kind = 'norm', cols = 4096, load_bytes = 2 }", settings)) == Approx(9));
   CHECK(makespan_us(run_ideal("{ kind = 'norm', cols = 4096 }", settings)) == Approx(2));
 }
