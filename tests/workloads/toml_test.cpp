@@ -58,7 +58,8 @@ TEST_CASE("a workload's GPU gives way to --config, except for its launch keys") 
 
 TEST_CASE("bad workloads are refused with their line and cause") {
   const std::string op = "[[op]]\nblocks = 1\n";
-  CHECK_ERROR(run(""), "no op");
+  CHECK_ERROR(scenario("# nothing"), "is empty");
+  CHECK_ERROR(run("name = 'x'"), "no op");
   CHECK_ERROR(run("[[op]]\nblokcs = 1"), "w.toml:2: blokcs: unknown key; did you mean 'blocks'?");
   CHECK_ERROR(run(op + "block_time = 2 us"), "need quotes");
   CHECK_ERROR(run(op + "hbm_bytes = nan"), "w.toml:3: hbm_bytes: must be a finite number");

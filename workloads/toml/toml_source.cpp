@@ -30,6 +30,8 @@ Node parse_workload(const InputFile& file) {
   if (root.find("op") == nullptr && (root.find("sm") != nullptr || root.find("base") != nullptr)) {
     throw InputError({file.name}, "this is a GPU file, with no op in it; give it to --config");
   }
+  if (root.table()->entries.empty())
+    throw InputError({file.name}, "the file is empty; a workload needs at least one [[op]]");
   return root;
 }
 

@@ -21,11 +21,12 @@ ByteRate transfer_rate(const Activity& transfer, const Gpu& gpu) {
   return gpu.sustained_hbm() / (transfer.kind == Activity::Kind::copy ? 2 : 1);
 }
 
-/// Prologue, wait, demands and the rest, with the trigger `tail` ahead of the end.
+/// Prologue, wait, demands and the rest, with a trigger after that share of the work.
 std::vector<Step> steps_of(Time prologue, const Work& demands, Time served, Time rest,
-                           std::optional<Time> tail) {
+                           std::optional<double> trigger) {
+  const Time tail = scaled(served + rest, 1 - trigger.value_or(1));
   if (tail > rest) {
-    const Work before = rounded_down(demands * std::max(1 - share_of(*tail - rest, served), 0.0));
+    const Work before = rounded_down(demands * std::max(1 - share_of(tail - rest, served), 0.0));
     Work after = before * -1;
     after += demands;
     std::vector<Step> steps = short_form_steps(prologue, before, std::nullopt);
@@ -35,8 +36,8 @@ std::vector<Step> steps_of(Time prologue, const Work& demands, Time served, Time
     return steps;
   }
   std::vector<Step> steps = short_form_steps(prologue, demands, std::nullopt);
-  if (rest > tail.value_or(Time{})) steps.emplace_back(Work{.time = rest - tail.value_or(Time{})});
-  if (tail) steps.insert(steps.end(), {PdlTrigger{}, Work{.time = *tail}});
+  if (rest > tail) steps.emplace_back(Work{.time = rest - tail});
+  if (trigger) steps.insert(steps.end(), {PdlTrigger{}, Work{.time = tail}});
   return steps;
 }
 
@@ -147,8 +148,7 @@ Kernel KernelModel::kernel(Index op, const Gpu& gpu) const {
   } else {
     const Time served = wave_demand_time(block.demands, grid(op).last_wave(), recorded_);
     const auto share = trigger(op, served + block.rest);
-    const auto tail = share ? std::optional(scaled(served + block.rest, 1 - *share)) : std::nullopt;
-    steps = steps_of(block.prologue, demands, served, block.rest, tail);
+    steps = steps_of(block.prologue, demands, served, block.rest, share);
   }
   Kernel kernel{.footprint = launched.footprint, .note = note(op)};
   kernel.tasks.push_back({.count = launched.blocks, .steps = std::move(steps)});

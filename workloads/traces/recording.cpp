@@ -71,27 +71,26 @@ NameId NameTable::add(std::string_view name, Recording& recording) {
 }
 
 Call::Kind call_kind(std::string_view name) {
-  using Kind = Call::Kind;
-  static constexpr std::array<std::pair<std::string_view, Kind>, 12> kinds{{
-      {"LaunchKernel", Kind::other},
-      {"GraphLaunch", Kind::graph_launch},
-      {"DeviceSynchronize", Kind::device_sync},
-      {"CtxSynchronize", Kind::device_sync},
-      {"ThreadSynchronize", Kind::device_sync},
-      {"StreamSynchronize", Kind::stream_sync},
-      {"EventSynchronize", Kind::event_sync},
-      {"StreamWaitEvent", Kind::stream_wait},
-      {"EventQuery", Kind::poll},
-      {"StreamQuery", Kind::poll},
-      {"Memset", Kind::async_transfer},
-      {"HostUnregister", Kind::release},
+  static constexpr std::array<std::pair<std::string_view, Call::Kind>, 12> kinds{{
+      {"LaunchKernel", Call::Kind::other},
+      {"GraphLaunch", Call::Kind::graph_launch},
+      {"DeviceSynchronize", Call::Kind::device_sync},
+      {"CtxSynchronize", Call::Kind::device_sync},
+      {"ThreadSynchronize", Call::Kind::device_sync},
+      {"StreamSynchronize", Call::Kind::stream_sync},
+      {"EventSynchronize", Call::Kind::event_sync},
+      {"StreamWaitEvent", Call::Kind::stream_wait},
+      {"EventQuery", Call::Kind::poll},
+      {"StreamQuery", Call::Kind::poll},
+      {"Memset", Call::Kind::async_transfer},
+      {"HostUnregister", Call::Kind::release},
   }};
   for (const auto& [part, kind] : kinds) {
     if (contains(name, part)) return kind;
   }
   const bool async = contains(name, "Async");
-  if (contains(name, "Memcpy")) return async ? Kind::async_transfer : Kind::blocking_copy;
-  return contains(name, "Free") && !async ? Kind::release : Kind::other;
+  if (contains(name, "Memcpy")) return async ? Call::Kind::async_transfer : Call::Kind::blocking_copy;
+  return contains(name, "Free") && !async ? Call::Kind::release : Call::Kind::other;
 }
 
 void set_launch(Activity& kernel, double blocks, double threads, double registers, double shared_memory) {
