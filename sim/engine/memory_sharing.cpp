@@ -103,6 +103,23 @@ double MemorySharing::level_for_load() const {
   return l2_weight_ > 0 ? std::min(level, full_at(total_.l2, l2_capacity_)) : level;
 }
 
+/// Mends the runs whose window does not hold `level`, and makes the common window as wide as it can be.
+template <class Mend>
+void MemorySharing::revisit(Window Windows::*kind, double level, Mend mend) {
+  Window common;
+  all_.*kind = {};
+  for (const std::size_t slot : drawing_) {
+    const Window window = windows_[slot].*kind;
+    if (window.holds(level)) {
+      common.narrow(window);
+    } else {
+      sms_.touch(sms_.at(slot));
+      mend(sms_.at(slot));
+    }
+  }
+  (all_.*kind).narrow(common);
+}
+
 /// Traffic is concave in the level, so from below this is Newton's method, and exact after a few steps.
 /// From above, a full step would overshoot far and disturb every SM; so it goes down in growing steps.
 void MemorySharing::fill() {
@@ -112,30 +129,14 @@ void MemorySharing::fill() {
     if (all_.hold.holds(level_)) return;
     const double probe = std::max(level_, all_.hold.low * step_down);
     if (probe > level_) step_down = std::max(step_down * step_down, least_weight);
-    all_.hold = {};
-    for (const std::size_t slot : drawing_) {
-      if (windows_[slot].hold.holds(probe)) {
-        all_.hold.narrow(windows_[slot].hold);
-      } else {
-        sms_.touch(sms_.at(slot));
-        hold(sms_.at(slot), probe);
-      }
-    }
+    revisit(&Windows::hold, probe, [&](SmRun& run) { hold(run, probe); });
   }
 }
 
 void MemorySharing::find_level() {
   fill();
   for (int round = 0; round < most_rounds && !all_.fair.holds(level_); ++round) {
-    all_.fair = {};
-    for (const std::size_t slot : drawing_) {
-      if (windows_[slot].fair.holds(level_)) {
-        all_.fair.narrow(windows_[slot].fair);
-      } else {
-        sms_.touch(sms_.at(slot));
-        solve(sms_.at(slot));
-      }
-    }
+    revisit(&Windows::fair, level_, [&](SmRun& run) { solve(run); });
     fill();
   }
 }

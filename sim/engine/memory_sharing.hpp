@@ -64,6 +64,8 @@ class MemorySharing {
   void schedule(SmRun& run);
 
   double level_for_load() const;
+  template <class Mend>
+  void revisit(Window Windows::*kind, double level, Mend mend);
   void fill();
   void find_level();
   Verdict judge_weight() const;

@@ -94,6 +94,8 @@ bool Scheduler::dispatch() {
   for (Grid* pool : pools_) {
     if (pool->idle > 0 && assign_tasks(*pool)) return true;
   }
+  // Most instants end here: one kernel is in line, and no block has left since it last found no room.
+  if (line_.empty() || (line_.size() == 1 && line_[0]->full_since == steps_.exits())) return false;
   claimed_.clear();
   for (auto place_in_line = line_.begin(); place_in_line != line_.end(); ++place_in_line) {
     Grid& grid = **place_in_line;
@@ -153,7 +155,7 @@ bool Scheduler::place(Grid& grid) {
 
 void Scheduler::place_on(Grid& grid, SmRun& run, int per_sm) {
   const std::int64_t blocks = std::int64_t{per_sm} * run.sms.count;
-  Cohort& cohort = run.cohorts.emplace_back();
+  Cohort& cohort = run.cohorts.emplace_back(blank_);
   cohort.op = grid.op;
   cohort.per_sm = per_sm;
   if (grid.has_pool()) {

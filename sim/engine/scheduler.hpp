@@ -44,6 +44,7 @@ class Scheduler {
   std::vector<Grid*> line_;   // kernels with blocks to place, in order of service
   std::vector<Grid*> pools_;  // kernels whose workers take tasks from a common list
   int resident_kernels_ = 0;
+  Cohort blank_;  // copying one is several times faster than zeroing one
   std::vector<Offer> offers_;
   std::vector<SmRange> claimed_;
 };

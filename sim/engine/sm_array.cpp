@@ -38,11 +38,6 @@ void SmArray::update(SmRun& run) {
   touched_.push_back(&run);
 }
 
-void SmArray::sort_touched() {
-  if (touched_.size() > 1 && !std::is_sorted(touched_.begin(), touched_.end()))
-    std::sort(touched_.begin(), touched_.end());
-}
-
 void SmArray::forget_touched() {
   for (SmRun* run : touched_) run->touched = false;
   touched_.clear();

@@ -2,6 +2,7 @@
 // one SM.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "sim/engine/cohort.hpp"
@@ -61,7 +62,9 @@ class SmArray {
   }
   /// Since the last `forget_touched`. It includes runs that have been merged away.
   const std::vector<SmRun*>& touched() const { return touched_; }
-  void sort_touched();
+  void sort_touched() {
+    if (touched_.size() > 1) std::sort(touched_.begin(), touched_.end());
+  }
   void forget_touched();
 
   /// Touches the run, and puts it on the list that `next_stepping` takes from.

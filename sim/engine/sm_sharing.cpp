@@ -43,7 +43,8 @@ class CrowdedSm {
     scarce_[scarce_count_++] = resource;
   }
 
-  Window solve() {
+  // Out of line, so that the usual, uncrowded case stays small and in registers.
+  [[gnu::noinline]] Window solve() {
     for (Share* share : shares_)
       share->ceiling = is_capped(*share, cap_) ? cap_ / share->measure : share->demand.fastest;
     // Filling one resource unsettles the others, so go round until none moves. Then let levels only fall:
@@ -137,22 +138,26 @@ Window share_sm(std::span<Share* const> shares, double level) {
   PerResource slope{};
   for (const Share* share : shares) {
     const bool capped = is_capped(*share, cap);
-    PerResource& sum = capped ? slope : fixed;
     const double factor = capped ? share->per_sm / share->measure : share->per_sm * share->demand.fastest;
-    for (std::size_t r = 0; r < sum.size(); ++r) sum[r] += factor * share->demand.busy[r];
+    const auto add_to = [&](PerResource& sum) {
+      for (std::size_t r = 0; r < sum.size(); ++r) sum[r] += factor * share->demand.busy[r];
+    };
+    capped ? add_to(slope) : add_to(fixed);
   }
 
-  CrowdedSm crowded(shares, cap);
-  bool any_scarce = false;
+  const auto full_at = [&](std::size_t r) {
+    if (slope[r] > 0) return (1 - fixed[r]) / slope[r];
+    return fixed[r] > 1 ? -unlimited : unlimited;
+  };
   double highest_cap = unlimited;
-  for (std::size_t r = 0; r < fixed.size(); ++r) {
-    const double full_at = slope[r] > 0 ? (1 - fixed[r]) / slope[r] : unlimited;
-    highest_cap = std::min(highest_cap, full_at);
-    if (fixed[r] <= 1 && full_at >= cap) continue;
-    crowded.add_scarce(r);
-    any_scarce = true;
+  for (std::size_t r = 0; r < fixed.size(); ++r) highest_cap = std::min(highest_cap, full_at(r));
+  if (highest_cap < cap) {
+    CrowdedSm crowded(shares, cap);
+    for (std::size_t r = 0; r < fixed.size(); ++r) {
+      if (full_at(r) < cap) crowded.add_scarce(r);
+    }
+    return crowded.solve();
   }
-  if (any_scarce) return crowded.solve();
 
   // Nothing here is full, so the cap can rise until something would be.
   Window fair;

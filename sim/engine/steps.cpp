@@ -45,6 +45,7 @@ void Steps::begin_instance(Grid& grid, SmRun& run, Cohort& cohort, std::int64_t 
 }
 
 void Steps::step(SmRun& run) {
+  bool may_join = false;
   for (Cohort& cohort : run.cohorts) {
     const bool blocked = cohort.state == State::waiting && cohort.gate->value < cohort.needed;
     if (blocked || cohort.state == State::working || cohort.state == State::idle) continue;
@@ -56,8 +57,9 @@ void Steps::step(SmRun& run) {
     while (cohort.state == State::fresh || cohort.state == State::worked)
       run_steps(grid, run, cohort, blocks);
     if (cohort.state == State::leaving) exit(grid, run, cohort, blocks);
+    may_join = may_join || !cohort.numbered || cohort.state == State::gone;
   }
-  in_.sms.join_cohorts(run);
+  if (may_join) in_.sms.join_cohorts(run);
 }
 
 void Steps::note_wake_up(Grid& grid, const Release& release) {

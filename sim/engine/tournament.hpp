@@ -1,4 +1,4 @@
-// The least of a fixed set of keys, as a flat binary tree.
+// The least of a fixed set of keys, as a flat tree with four children to a node.
 #pragma once
 
 #include <algorithm>
@@ -8,24 +8,29 @@
 
 namespace gpusim::engine {
 
+/// Node 1 is the root, and node n has the children 4n to 4n + 3.
 template <class Key>
 class Tournament {
  public:
   /// Every slot starts at `absent`, which is larger than any real key.
-  Tournament(std::size_t slots, Key absent) : leaves_(std::bit_ceil(slots)), nodes_(2 * leaves_, absent) {}
+  Tournament(std::size_t slots, Key absent) {
+    while (leaves_ < slots) leaves_ *= 4;
+    nodes_.resize(2 * leaves_, absent);
+  }
 
   Key least() const { return nodes_[1]; }
 
   void set(std::size_t slot, Key key) {
+    Key* const nodes = nodes_.data();
     std::size_t node = leaves_ + slot;
-    if (nodes_[node] == key) return;
-    for (nodes_[node] = key; node > 1; node /= 2) {
-      key = std::min(key, nodes_[node ^ 1]);
-      nodes_[node / 2] = key;
+    if (nodes[node] == key) return;
+    for (nodes[node] = key; node > 1; node /= 4) {
+      key = std::min(std::min(std::min(nodes[node ^ 1], nodes[node ^ 2]), nodes[node ^ 3]), key);
+      nodes[node / 4] = key;
     }
   }
 
-  /// Calls `visit(slot)` for every key up to `most`.
+  /// Calls `visit(slot)`, in order, for every key up to `most`.
   template <class Visit>
   void for_each_up_to(Key most, Visit&& visit) const {
     if (least() <= most) descend(1, most, visit);
@@ -35,16 +40,18 @@ class Tournament {
   template <class Visit>
   void descend(std::size_t node, Key most, Visit& visit) const {
     while (node < leaves_) {
-      const Key left = nodes_[2 * node];
-      const Key right = nodes_[2 * node + 1];
+      const Key* const children = &nodes_[4 * node];
+      unsigned due = 0;
+      for (unsigned child = 0; child < 4; ++child)
+        due |= static_cast<unsigned>(children[child] <= most) << child;
       // Ties are rare, so this branch predicts well, and the step down needs none.
-      if (std::max(left, right) <= most) descend(2 * node, most, visit);
-      node = 2 * node + static_cast<std::size_t>(right <= most);
+      for (; (due & (due - 1)) != 0; due &= due - 1) descend(4 * node + std::countr_zero(due), most, visit);
+      node = 4 * node + std::countr_zero(due);
     }
     visit(node - leaves_);
   }
 
-  std::size_t leaves_;
+  std::size_t leaves_ = 1;
   std::vector<Key> nodes_;
 };
 
