@@ -59,7 +59,7 @@ std::string error_of(const std::function<void()>& action) {
 
 Folder::Folder() : root_((std::filesystem::temp_directory_path() / "gpusim-test-XXXXXX").string()) {
   if (mkdtemp(root_.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
-  std::filesystem::create_directory(root_ + "/work");
+  std::filesystem::create_directory(root_ + "/files");
 }
 
 Folder::~Folder() {
@@ -67,7 +67,7 @@ Folder::~Folder() {
   std::filesystem::remove_all(root_, ignored);
 }
 
-std::string Folder::path(const std::string& name) const { return root_ + "/work/" + name; }
+std::string Folder::path(const std::string& name) const { return root_ + "/files/" + name; }
 
 std::string Folder::write(const std::string& name, const std::string& content) const {
   std::ofstream(path(name), std::ios::binary) << content;
