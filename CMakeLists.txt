@@ -40,6 +40,9 @@ if(GPUSIM_FUZZERS)
 endif()
 
 include(scripts/cmake/dependencies.cmake)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)  # keeps fmt::format in <fmt/core.h>, as it is in fmt 9
+endif()
 include(scripts/cmake/embed.cmake)
 include(scripts/cmake/unity.cmake)
 

@@ -22,6 +22,12 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
   target_link_libraries(yaml-cpp::yaml-cpp INTERFACE yaml-cpp)
 endif()
 
+# Newer CMakes have renamed SQLite's target.
+set(GPUSIM_SQLITE SQLite::SQLite3)
+if(TARGET SQLite3::SQLite3)
+  set(GPUSIM_SQLITE SQLite3::SQLite3)
+endif()
+
 set(GPUSIM_LIBRARIES
-  Boost::headers fmt::fmt gpusim::amd nlohmann_json::nlohmann_json simdjson::simdjson SQLite::SQLite3
+  Boost::headers fmt::fmt gpusim::amd nlohmann_json::nlohmann_json simdjson::simdjson ${GPUSIM_SQLITE}
   Threads::Threads tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp ZLIB::ZLIB)
