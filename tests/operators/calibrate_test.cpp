@@ -19,6 +19,7 @@ Gpu h100(const std::vector<Setting>& settings = {}) { return build_gpu(spec_base
 /// 64 GEMMs, with the latencies that `gpu` gives them.
 std::string gemm_table(const Gpu& gpu) {
   std::vector<std::string> shapes;
+  shapes.reserve(64);
   for (int i = 0; i < 64; ++i)
     shapes.push_back(fmt::format("{},{},{}", 1 << i % 4 * 3, 64 << i / 4 % 4 * 2, 64 << i / 16 * 2));
   const Score score =

@@ -148,7 +148,9 @@ std::optional<LayerOperator> attention_operator(const Layer& scores, const Layer
                                                    .kv_heads = key[1],
                                                    .sequences = {{query[2], key[2]}},
                                                    .head_dim = ceil_div(query[3] + value[3], 2),
-                                                   .dtype = dtype, .warm_kv = false, .appends_kv = false}};
+                                                   .dtype = dtype,
+                                                   .warm_kv = false,
+                                                   .appends_kv = false}};
 }
 
 }  // namespace gpusim::solar
