@@ -9,7 +9,8 @@ function(gpusim_package_test name)
   set(environment
     SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} CPACK=${CMAKE_CPACK_COMMAND}
     CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER})
-  set_tests_properties(package_${name} PROPERTIES LABELS package ENVIRONMENT "${environment}" TIMEOUT 3600)
+  set_tests_properties(package_${name} PROPERTIES LABELS package ENVIRONMENT "${environment}" TIMEOUT 3600
+    RESOURCE_LOCK build_folder)
 endfunction()
 
 gpusim_package_test(archive)
