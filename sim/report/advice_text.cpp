@@ -80,7 +80,8 @@ std::string section_markdown(const AdviceSection& section, std::string_view mark
     rows.push_back({suggestion.technique + reverted_mark(suggestion), suggestion.action,
                     ceiling_text(suggestion.ceiling), suggestion.test});
   }
-  return rows.empty() ? text : text + markdown_table({{"Try"}, {"How"}, {"Gains"}, {"Wrong if"}}, rows);
+  if (rows.empty()) return text;
+  return text + markdown_table({{"Try"}, {"How"}, {"Gains"}, {"Wrong if"}}, rows);
 }
 
 }  // namespace
